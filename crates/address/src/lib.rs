@@ -1,0 +1,1 @@
+//! URL rules: one canonical address for every spelling of a public link.

@@ -1,0 +1,1 @@
+//! The names, wire types and step table that the hub and its workers share.

@@ -1,0 +1,1 @@
+//! Turns a failure message into a safe pattern and its fingerprint.

@@ -1,0 +1,1 @@
+//! The queue and record store, speaking Muster contract v1.

@@ -1,0 +1,1 @@
+//! The hub, both workers and the operator's commands in one program.

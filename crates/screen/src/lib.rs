@@ -1,0 +1,1 @@
+//! Checks on text from outside, made before it is stored.

@@ -1,0 +1,1 @@
+//! Reads the settings file that all three programs share.

@@ -1,0 +1,1 @@
+//! Finds links to public government-contracting tools.

@@ -1,0 +1,1 @@
+//! The runtime that Trawl and Bellbuoy share.
