@@ -1,0 +1,276 @@
+//! Tells text that bears a restrictive marking from text that only mentions one.
+
+use std::{cell::LazyCell, fmt};
+
+use Marking::{Classified, Cui, Distribution, Proprietary, SourceSelection};
+
+use crate::passage::{Passage, as_seen, passages};
+
+/// The kind of marking that a text bears. It never holds any of the text, so it is safe to log.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Marking {
+    /// Controlled Unclassified Information, or a forerunner such as FOUO.
+    Cui,
+    /// Confidential, Secret or Top Secret.
+    Classified,
+    /// One of the restricted distribution statements, B to F.
+    Distribution,
+    /// The legend of FAR 3.104-4.
+    SourceSelection,
+    /// The legends of FAR 52.215-1, or a company's own.
+    Proprietary,
+}
+
+impl fmt::Display for Marking {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Cui => "a CUI marking",
+            Classified => "a classification marking",
+            Distribution => "a restricted distribution statement",
+            SourceSelection => "a source-selection marking",
+            Proprietary => "a proprietary-data marking",
+        })
+    }
+}
+
+/// What may stand before the `//` of a banner or portion mark. Longer names come first.
+const LEVELS: &[(&str, Marking)] = &[
+    ("TOP SECRET", Classified),
+    ("SECRET", Classified),
+    ("CONFIDENTIAL", Classified),
+    ("UNCLASSIFIED", Cui),
+    ("CONTROLLED", Cui),
+    ("CUI", Cui),
+    ("SBU", Cui),
+    ("TS", Classified),
+    ("S", Classified),
+    ("C", Classified),
+    ("U", Cui),
+];
+
+/// Portion marks without a `//`. `(C)` and `(S)` are left out, because lists are lettered so.
+const PORTION_MARKS: &[(&str, Marking)] =
+    &[("CUI", Cui), ("FOUO", Cui), ("SBU", Cui), ("TS", Classified)];
+
+/// Banners that are also headings and menu items. They count in capitals, on a first or last line.
+const BARE_BANNERS: &[(&str, Marking)] = &[
+    ("CUI", Cui),
+    ("CONTROLLED", Cui),
+    ("CONTROLLED UNCLASSIFIED INFORMATION", Cui),
+    ("SBU", Cui),
+    ("OUO", Cui),
+    ("SECRET", Classified),
+    ("TOP SECRET", Classified),
+    ("CONFIDENTIAL", Classified),
+    ("PROPRIETARY", Proprietary),
+    ("PROPRIETARY INFORMATION", Proprietary),
+    ("PROPRIETARY DATA", Proprietary),
+    ("SOURCE SELECTION INFORMATION", SourceSelection),
+];
+
+/// Phrases that are a marking when they have a line to themselves, or label one in capitals.
+const STAMPS: &[(&str, Marking)] = &[
+    ("FOR OFFICIAL USE ONLY", Cui),
+    ("OFFICIAL USE ONLY", Cui),
+    ("FOUO", Cui),
+    ("SENSITIVE BUT UNCLASSIFIED", Cui),
+    ("LAW ENFORCEMENT SENSITIVE", Cui),
+    ("NOFORN", Cui),
+    ("SOURCE SELECTION SENSITIVE", SourceSelection),
+    ("PROCUREMENT SENSITIVE", SourceSelection),
+    ("COMPANY PROPRIETARY", Proprietary),
+    ("COMPANY CONFIDENTIAL", Proprietary),
+    ("PROPRIETARY AND CONFIDENTIAL", Proprietary),
+    ("PROPRIETARY CONFIDENTIAL", Proprietary),
+    ("CONFIDENTIAL AND PROPRIETARY", Proprietary),
+    ("CONFIDENTIAL PROPRIETARY", Proprietary),
+    ("PROPRIETARY DO NOT", Proprietary),
+];
+
+/// The opening words of prescribed legends, whose endings vary.
+const LEGENDS: &[(&str, Marking)] = &[
+    ("SOURCE SELECTION INFORMATION SEE FAR", SourceSelection),
+    ("THIS PROPOSAL INCLUDES DATA THAT SHALL NOT BE DISCLOSED", Proprietary),
+    ("USE OR DISCLOSURE OF DATA CONTAINED ON THIS", Proprietary),
+    ("USE OR DISCLOSURE OF THE DATA CONTAINED ON THIS", Proprietary),
+    ("DISTRIBUTION AUTHORIZED TO", Distribution),
+];
+
+/// The first line of a designation or classification block, and a field that confirms it.
+const BLOCKS: &[(&str, &[&str], Marking)] = &[
+    ("controlled by:", &["cui categor", "dissemination control", "ldc:", "poc:"], Cui),
+    ("classified by:", &["derived from:", "declassify on:", "reason:"], Classified),
+];
+
+/// Words with which a guide or a solicitation introduces a marking that it quotes.
+const QUOTING_WORDS: &[&str] =
+    &["mark", "legend", "banner", "label", "example", "e.g", "such as", "following", "stamp"];
+
+/// How far back to look for [`QUOTING_WORDS`], and how far ahead for the rest of a marking.
+const NEARBY_BYTES: usize = 120;
+
+/// Finds a marking in a document, a message or a cell. Text that only mentions one passes.
+pub fn marking(text: &str) -> Option<Marking> {
+    let text = as_seen(text);
+    // A solicitation quotes the FAR's legends with their blank unfilled.
+    let is_template = LazyCell::new(|| text.contains("[insert numbers"));
+    passages(&text)
+        .find_map(|passage| {
+            let marking = unmistakable(passage).or_else(|| bare_banner(passage))?;
+            let is_quoted =
+                introduces_quotation(passage.previous) || (marking == Proprietary && *is_template);
+            (!is_quoted).then_some(marking)
+        })
+        .or_else(|| block(&text))
+}
+
+/// Finds a marking in a title or link text, where a lone `CUI` or `Controlled` is a menu item.
+pub fn marking_in_title(title: &str) -> Option<Marking> {
+    let title = as_seen(title);
+    passages(&title).find_map(unmistakable).or_else(|| block(&title))
+}
+
+fn unmistakable(passage: Passage<'_>) -> Option<Marking> {
+    portion_mark(passage.text)
+        .or_else(|| full_banner(passage.text))
+        .or_else(|| stamp(passage))
+        .or_else(|| legend(passage.text))
+        .or_else(|| distribution_statement(passage))
+}
+
+/// `(CUI) The schedule…`, but not `(CUI) must be protected`, which is a wrapped sentence.
+fn portion_mark(text: &str) -> Option<Marking> {
+    let (mark, rest) = text.strip_prefix(['(', '['])?.split_once([')', ']'])?;
+    let &(_, marking) = PORTION_MARKS.iter().find(|(name, _)| *name == mark)?;
+    (!continues_sentence(rest)).then_some(marking)
+}
+
+/// `CUI//SP-CTI` or `(S//NF)`, unless it is quoted or is part of a sentence.
+fn full_banner(text: &str) -> Option<Marking> {
+    text.match_indices("//").find_map(|(at, _)| {
+        let (before, after) = (text[..at].trim_end(), text[at + 2..].trim_start());
+        let (lead, marking) = LEVELS.iter().find_map(|&(level, marking)| {
+            let lead =
+                before.strip_suffix(level).filter(|lead| !lead.ends_with(char::is_alphanumeric))?;
+            Some((lead, marking))
+        })?;
+        let controls = head(after).split(|c: char| !c.is_ascii_alphabetic()).next()?;
+        let is_control =
+            controls.len() > 1 && !controls.contains(char::is_lowercase) || controls == "Attorney";
+        let rest = head(after).trim_start_matches(|c: char| !c.is_whitespace());
+        let lead = tail(lead);
+        let is_portion_mark = lead == "(";
+        let is_mention = lead.ends_with(['"', '\'', '`', '“', '‘'])
+            || has_quoting_word(lead)
+            || (continues_sentence(rest) && !is_portion_mark)
+            || ends_in_linking_word(lead);
+        (is_control && !is_mention).then_some(marking)
+    })
+}
+
+fn ends_in_linking_word(text: &str) -> bool {
+    const LINKING_WORDS: &[&str] = &[
+        "is", "are", "be", "as", "or", "and", "of", "to", "for", "with", "the", "a", "contain",
+        "contains", "use",
+    ];
+    text.split_whitespace().next_back().is_some_and(|word| LINKING_WORDS.contains(&word))
+}
+
+fn stamp(passage: Passage<'_>) -> Option<Marking> {
+    let text = passage.text;
+    let opening = || {
+        let (rest, marking) = opening_phrase(text, STAMPS)?;
+        let is_capitals = !text[..text.len() - rest.len()].contains(char::is_lowercase);
+        let is_alone = words(rest).all(|word| word == "FOUO" || word == "SBU" || word == "LES");
+        let is_label = rest.trim_start().starts_with([':', '-', '–', '—', '|', ']'])
+            || text.contains(" DO NOT ");
+        ((is_alone && (is_capitals || passage.fills_line)) || (is_capitals && is_label))
+            .then_some(marking)
+    };
+    let closing = || {
+        let (_, label) = tail(text).rsplit_once(" - ").or_else(|| tail(text).rsplit_once(" – "))?;
+        let (rest, marking) = opening_phrase(label, STAMPS)?;
+        (passage.fills_line && rest.is_empty() && !label.contains(char::is_lowercase))
+            .then_some(marking)
+    };
+    opening().or_else(closing)
+}
+
+fn legend(text: &str) -> Option<Marking> {
+    opening_phrase(text, LEGENDS).map(|(_, marking)| marking)
+}
+
+fn distribution_statement(passage: Passage<'_>) -> Option<Marking> {
+    let (rest, marking) =
+        opening_phrase(passage.text, &[("DISTRIBUTION STATEMENT", Distribution)])?;
+    let rest = rest.trim_start().strip_prefix(['B', 'C', 'D', 'E', 'F'])?;
+    let stands_apart = !rest.trim_start().starts_with(char::is_alphanumeric);
+    (passage.opens_line && stands_apart).then_some(marking)
+}
+
+fn bare_banner(passage: Passage<'_>) -> Option<Marking> {
+    if !(passage.fills_line && passage.on_first_or_last_line) {
+        return None;
+    }
+    BARE_BANNERS.iter().find(|(banner, _)| *banner == passage.text).map(|&(_, marking)| marking)
+}
+
+/// `Controlled by: …` with a second field close behind, even where the line breaks were lost.
+fn block(text: &str) -> Option<Marking> {
+    text.match_indices(':').find_map(|(at, _)| {
+        let (before, after) = text.split_at(at + 1);
+        BLOCKS.iter().find_map(|&(opening, fields, marking)| {
+            let (lead, label) =
+                before.split_at_checked(before.len().checked_sub(opening.len())?)?;
+            if !label.eq_ignore_ascii_case(opening) {
+                return None;
+            }
+            let after = head(after).to_lowercase();
+            let is_blank = after.trim_start().starts_with(['[', '_']);
+            let is_confirmed = fields.iter().any(|field| after.contains(field));
+            (is_confirmed && !is_blank && !introduces_quotation(lead.trim_end())).then_some(marking)
+        })
+    })
+}
+
+/// Which phrase opens `text`, whatever its case, spacing and dashes, and what follows it.
+fn opening_phrase<'a>(text: &'a str, phrases: &[(&str, Marking)]) -> Option<(&'a str, Marking)> {
+    let text = text.trim_start_matches(['(', '[']);
+    let initial = text.bytes().next()?.to_ascii_uppercase();
+    phrases.iter().filter(|(phrase, _)| phrase.as_bytes().starts_with(&[initial])).find_map(
+        |&(phrase, marking)| {
+            let rest = phrase.split(' ').try_fold(text, |rest, word| {
+                let rest = rest.trim_start_matches(|c: char| !c.is_alphanumeric());
+                let (found, rest) = rest.split_at_checked(word.len())?;
+                (found.eq_ignore_ascii_case(word) && !rest.starts_with(char::is_alphanumeric))
+                    .then_some(rest)
+            })?;
+            Some((rest, marking))
+        },
+    )
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+fn continues_sentence(rest: &str) -> bool {
+    rest.trim_start().starts_with(|c: char| c.is_lowercase() || matches!(c, ',' | '.' | ';'))
+}
+
+fn introduces_quotation(previous: &str) -> bool {
+    previous.ends_with(':') && has_quoting_word(tail(previous))
+}
+
+fn has_quoting_word(text: &str) -> bool {
+    let text = text.to_lowercase().replace("market", "");
+    QUOTING_WORDS.iter().any(|word| text.contains(word))
+}
+
+fn head(text: &str) -> &str {
+    &text[..text.floor_char_boundary(2 * NEARBY_BYTES)]
+}
+
+fn tail(text: &str) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(NEARBY_BYTES))..]
+}
