@@ -1,0 +1,53 @@
+//! Tells the parameters that identify a visit from those that identify a page.
+
+use std::{borrow::Cow, iter};
+
+use crate::{escapes, lists, rule::Rule, session};
+
+/// The name and the value, which is empty when there is no `=`.
+pub(crate) fn split(param: &str) -> (&str, &str) {
+    param.split_once('=').unwrap_or((param, ""))
+}
+
+/// Splits `a=1;b=2`, as older servers do. A `;` with no `name=` after it is part of a value.
+pub(crate) fn joined_by_semicolon(pair: &str) -> impl Iterator<Item = &str> {
+    let mut rest = Some(pair);
+    iter::from_fn(move || {
+        let text = rest.take()?;
+        let starts_param = |&at: &usize| {
+            text[at + 1..].bytes().find(|byte| matches!(byte, b'=' | b';')) == Some(b'=')
+        };
+        let end = text.match_indices(';').map(|(at, _)| at).find(starts_param);
+        rest = end.map(|end| &text[end + 1..]);
+        Some(&text[..end.unwrap_or(text.len())])
+    })
+}
+
+/// The rule that drops this parameter, if any does. Names match in any case, escaped or not.
+pub(crate) fn noise(param: &str, kept: &[String]) -> Option<Rule> {
+    let (name, value) = split(param);
+    let name = &*fold(name);
+    let prefixed = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
+
+    if kept.iter().any(|kept| kept.eq_ignore_ascii_case(name)) {
+        None
+    } else if prefixed(lists::TRACKING_PREFIXES) || lists::is_tracking(name) {
+        Some(Rule::Tracking)
+    } else if prefixed(lists::SESSION_PREFIXES)
+        || lists::is_session(name)
+        || (lists::is_generic_session(name) && session::is_token(&escapes::decode(value)))
+    {
+        Some(Rule::Session)
+    } else {
+        lists::is_key(name).then_some(Rule::Keys)
+    }
+}
+
+/// The name as the lists spell it: decoded, in lower case.
+fn fold(name: &str) -> Cow<'_, str> {
+    if escapes::has_byte(name, |byte| byte == b'%' || byte.is_ascii_uppercase()) {
+        Cow::Owned(String::from_utf8_lossy(&escapes::decode(name)).to_ascii_lowercase())
+    } else {
+        Cow::Borrowed(name)
+    }
+}
