@@ -16,7 +16,7 @@ fn is_unreserved(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_' | b'~')
 }
 
-/// Like `any`, but it does not stop early, so it vectorizes. Most addresses hold no such byte.
+/// Like `any`, but it does not stop early, so it can vectorize. Most addresses hold no such byte.
 pub(crate) fn has_byte(text: &str, wanted: impl Fn(u8) -> bool) -> bool {
     text.bytes().fold(false, |seen, byte| seen | wanted(byte))
 }

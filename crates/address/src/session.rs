@@ -34,14 +34,15 @@ fn is_random(run: &[u8]) -> bool {
     }
     let is_vowel = |byte: &u8| b"aeiouy".contains(&byte.to_ascii_lowercase());
     let vowels = run.iter().copied().filter(is_vowel).count();
-    let switches = run.windows(2).filter(|w| w[0].is_ascii_digit() != w[1].is_ascii_digit());
+    let switches =
+        run.windows(2).filter(|w| w[0].is_ascii_digit() != w[1].is_ascii_digit()).count();
     let humps = run.windows(2).filter(|w| w[0].is_ascii_lowercase() && w[1].is_ascii_uppercase());
     let mut consonants = run.split(|byte| is_vowel(byte) || byte.is_ascii_digit());
 
     run.len() > MAX_NAME_BYTES
         || (run.len() >= MIN_TOKEN_BYTES && run.iter().all(u8::is_ascii_hexdigit))
-        || switches.count() > 4
-        || humps.count() * 4 > run.len()
+        || switches > 4
+        || (switches + humps.count()) * 4 > run.len()
         || (letters >= 8 && vowels * 5 < letters)
         || consonants.any(|consonants| consonants.len() > 6)
 }
