@@ -6,6 +6,7 @@ mod marking;
 mod markup;
 mod passage;
 mod plain;
+mod wording;
 
 pub use marking::{Marking, marking, marking_in_title};
 pub use markup::strip_markup;

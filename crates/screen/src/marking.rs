@@ -4,7 +4,12 @@ use std::{cell::LazyCell, fmt};
 
 use Marking::{Classified, Cui, Distribution, Proprietary, SourceSelection};
 
-use crate::passage::{Passage, as_seen, passages};
+use crate::{
+    passage::{Passage, as_seen, passages},
+    wording::{
+        BARE_BANNERS, BLOCKS, LEGENDS, LEVELS, PORTION_MARKS, PREDICATES, QUOTING_WORDS, STAMPS,
+    },
+};
 
 /// The kind of marking that a text bears. It never holds any of the text, so it is safe to log.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,116 +38,46 @@ impl fmt::Display for Marking {
     }
 }
 
-/// What may stand before the `//` of a banner or portion mark. Longer names come first.
-const LEVELS: &[(&str, Marking)] = &[
-    ("TOP SECRET", Classified),
-    ("SECRET", Classified),
-    ("CONFIDENTIAL", Classified),
-    ("UNCLASSIFIED", Cui),
-    ("CONTROLLED", Cui),
-    ("CUI", Cui),
-    ("SBU", Cui),
-    ("TS", Classified),
-    ("S", Classified),
-    ("C", Classified),
-    ("U", Cui),
-];
-
-/// Portion marks without a `//`. `(C)` and `(S)` are left out, because lists are lettered so.
-const PORTION_MARKS: &[(&str, Marking)] =
-    &[("CUI", Cui), ("FOUO", Cui), ("SBU", Cui), ("TS", Classified)];
-
-/// Banners that are also headings and menu items. They count in capitals, on a first or last line.
-const BARE_BANNERS: &[(&str, Marking)] = &[
-    ("CUI", Cui),
-    ("CONTROLLED", Cui),
-    ("CONTROLLED UNCLASSIFIED INFORMATION", Cui),
-    ("SBU", Cui),
-    ("OUO", Cui),
-    ("SECRET", Classified),
-    ("TOP SECRET", Classified),
-    ("CONFIDENTIAL", Classified),
-    ("PROPRIETARY", Proprietary),
-    ("PROPRIETARY INFORMATION", Proprietary),
-    ("PROPRIETARY DATA", Proprietary),
-    ("SOURCE SELECTION INFORMATION", SourceSelection),
-];
-
-/// Phrases that are a marking when they have a line to themselves, or label one in capitals.
-const STAMPS: &[(&str, Marking)] = &[
-    ("FOR OFFICIAL USE ONLY", Cui),
-    ("OFFICIAL USE ONLY", Cui),
-    ("FOUO", Cui),
-    ("SENSITIVE BUT UNCLASSIFIED", Cui),
-    ("LAW ENFORCEMENT SENSITIVE", Cui),
-    ("NOFORN", Cui),
-    ("SOURCE SELECTION SENSITIVE", SourceSelection),
-    ("PROCUREMENT SENSITIVE", SourceSelection),
-    ("COMPANY PROPRIETARY", Proprietary),
-    ("COMPANY CONFIDENTIAL", Proprietary),
-    ("PROPRIETARY AND CONFIDENTIAL", Proprietary),
-    ("PROPRIETARY CONFIDENTIAL", Proprietary),
-    ("CONFIDENTIAL AND PROPRIETARY", Proprietary),
-    ("CONFIDENTIAL PROPRIETARY", Proprietary),
-    ("PROPRIETARY DO NOT", Proprietary),
-];
-
-/// The opening words of prescribed legends, whose endings vary.
-const LEGENDS: &[(&str, Marking)] = &[
-    ("SOURCE SELECTION INFORMATION SEE FAR", SourceSelection),
-    ("THIS PROPOSAL INCLUDES DATA THAT SHALL NOT BE DISCLOSED", Proprietary),
-    ("USE OR DISCLOSURE OF DATA CONTAINED ON THIS", Proprietary),
-    ("USE OR DISCLOSURE OF THE DATA CONTAINED ON THIS", Proprietary),
-    ("DISTRIBUTION AUTHORIZED TO", Distribution),
-];
-
-/// The first line of a designation or classification block, and a field that confirms it.
-const BLOCKS: &[(&str, &[&str], Marking)] = &[
-    ("controlled by:", &["cui categor", "dissemination control", "ldc:", "poc:"], Cui),
-    ("classified by:", &["derived from:", "declassify on:", "reason:"], Classified),
-];
-
-/// Words with which a guide or a solicitation introduces a marking that it quotes.
-const QUOTING_WORDS: &[&str] =
-    &["mark", "legend", "banner", "label", "example", "e.g", "such as", "following", "stamp"];
-
 /// How far back to look for [`QUOTING_WORDS`], and how far ahead for the rest of a marking.
 const NEARBY_BYTES: usize = 120;
 
 /// Finds a marking in a document, a message or a cell. Text that only mentions one passes.
 pub fn marking(text: &str) -> Option<Marking> {
     let text = as_seen(text);
-    // A solicitation quotes the FAR's legends with their blank unfilled.
-    let is_template = LazyCell::new(|| text.contains("[insert numbers"));
-    passages(&text)
-        .find_map(|passage| {
-            let marking = unmistakable(passage).or_else(|| bare_banner(passage))?;
-            let is_quoted =
-                introduces_quotation(passage.previous) || (marking == Proprietary && *is_template);
-            (!is_quoted).then_some(marking)
-        })
-        .or_else(|| block(&text))
+    find(&text, |passage| unmistakable(passage).or_else(|| bare_banner(passage)))
+        .or_else(|| repeated_banner(&text))
 }
 
 /// Finds a marking in a title or link text, where a lone `CUI` or `Controlled` is a menu item.
 pub fn marking_in_title(title: &str) -> Option<Marking> {
-    let title = as_seen(title);
-    passages(&title).find_map(unmistakable).or_else(|| block(&title))
+    find(&as_seen(title), unmistakable)
+}
+
+/// The first marking that `rule` finds and that the text is not quoting.
+fn find(text: &str, rule: impl Fn(Passage<'_>) -> Option<Marking>) -> Option<Marking> {
+    // A solicitation quotes the FAR's legends with their blank unfilled.
+    let is_template = LazyCell::new(|| text.contains("[insert numbers"));
+    let borne = |passage: Passage<'_>| {
+        rule(passage).filter(|&marking| {
+            !(introduces_quotation(passage.previous) || marking == Proprietary && *is_template)
+        })
+    };
+    passages(text).find_map(borne).or_else(|| block(text))
 }
 
 fn unmistakable(passage: Passage<'_>) -> Option<Marking> {
-    portion_mark(passage.text)
+    portion_mark(passage)
         .or_else(|| full_banner(passage.text))
         .or_else(|| stamp(passage))
-        .or_else(|| legend(passage.text))
+        .or_else(|| legend(passage))
         .or_else(|| distribution_statement(passage))
 }
 
 /// `(CUI) The schedule…`, but not `(CUI) must be protected`, which is a wrapped sentence.
-fn portion_mark(text: &str) -> Option<Marking> {
-    let (mark, rest) = text.strip_prefix(['(', '['])?.split_once([')', ']'])?;
+fn portion_mark(passage: Passage<'_>) -> Option<Marking> {
+    let (mark, rest) = passage.text.strip_prefix(['(', '['])?.split_once([')', ']'])?;
     let &(_, marking) = PORTION_MARKS.iter().find(|(name, _)| *name == mark)?;
-    (!continues_sentence(rest)).then_some(marking)
+    (!continues_sentence(rest) && !is_spelt_out(passage.previous)).then_some(marking)
 }
 
 /// `CUI//SP-CTI` or `(S//NF)`, unless it is quoted or is part of a sentence.
@@ -159,10 +94,12 @@ fn full_banner(text: &str) -> Option<Marking> {
             controls.len() > 1 && !controls.contains(char::is_lowercase) || controls == "Attorney";
         let rest = head(after).trim_start_matches(|c: char| !c.is_whitespace());
         let lead = tail(lead);
-        let is_portion_mark = lead == "(";
+        // `CUI//SP-CTI is…` talks about a banner; `CUI//SP-CTI pricing` bears one.
+        let opens_text = lead == "("
+            || (lead.is_empty() && !words(rest).take(1).any(|word| PREDICATES.contains(&word)));
         let is_mention = lead.ends_with(['"', '\'', '`', '“', '‘'])
             || has_quoting_word(lead)
-            || (continues_sentence(rest) && !is_portion_mark)
+            || (continues_sentence(rest) && !opens_text)
             || ends_in_linking_word(lead);
         (is_control && !is_mention).then_some(marking)
     })
@@ -187,17 +124,35 @@ fn stamp(passage: Passage<'_>) -> Option<Marking> {
         ((is_alone && (is_capitals || passage.fills_line)) || (is_capitals && is_label))
             .then_some(marking)
     };
+    // `Gate codes - FOUO` and `Gate codes (FOUO)`.
     let closing = || {
-        let (_, label) = tail(text).rsplit_once(" - ").or_else(|| tail(text).rsplit_once(" – "))?;
-        let (rest, marking) = opening_phrase(label, STAMPS)?;
-        (passage.fills_line && rest.is_empty() && !label.contains(char::is_lowercase))
+        let (name, label) = tail(text).rsplit_once(['-', '–', '—', '(', '['])?;
+        let (rest, marking) = opening_phrase(label.trim_start(), STAMPS)?;
+        let is_label = name.ends_with(' ')
+            && words(rest).next().is_none()
+            && !label.contains(char::is_lowercase);
+        (is_label && !rest.ends_with('.') && !is_spelt_out(name) && !has_quoting_word(name))
             .then_some(marking)
     };
-    opening().or_else(closing)
+    opening().or_else(|| passage.fills_line.then(closing)?)
 }
 
-fn legend(text: &str) -> Option<Marking> {
-    opening_phrase(text, LEGENDS).map(|(_, marking)| marking)
+/// Whether `text` ends in the long name that an abbreviation in brackets would follow.
+fn is_spelt_out(text: &str) -> bool {
+    let text = tail(text).trim_end().to_lowercase();
+    ["unclassified information", "use only", "but unclassified"]
+        .iter()
+        .any(|name| text.ends_with(name))
+}
+
+fn legend(passage: Passage<'_>) -> Option<Marking> {
+    // A page's footer is in capitals, and follows its text with no full stop once line breaks are lost.
+    let footer = || {
+        let (lead, _) = passage.text.split_once("SOURCE SELECTION INFORMATION")?;
+        let is_quoted = lead.ends_with(['"', '“']) || has_quoting_word(tail(lead));
+        opening_phrase(&passage.text[lead.len()..], LEGENDS).filter(|_| !is_quoted)
+    };
+    opening_phrase(passage.text, LEGENDS).or_else(footer).map(|(_, marking)| marking)
 }
 
 fn distribution_statement(passage: Passage<'_>) -> Option<Marking> {
@@ -212,7 +167,34 @@ fn bare_banner(passage: Passage<'_>) -> Option<Marking> {
     if !(passage.fills_line && passage.on_first_or_last_line) {
         return None;
     }
-    BARE_BANNERS.iter().find(|(banner, _)| *banner == passage.text).map(|&(_, marking)| marking)
+    listed_banner(passage.text).or_else(|| is_company_banner(passage.text).then_some(Proprietary))
+}
+
+fn listed_banner(text: &str) -> Option<Marking> {
+    BARE_BANNERS.iter().find(|(banner, _)| *banner == text).map(|&(_, marking)| marking)
+}
+
+/// A header and its footer, as when a marked page is pasted into the middle of a form.
+fn repeated_banner(text: &str) -> Option<Marking> {
+    let mut banners = text.lines().filter_map(|line| listed_banner(line.trim()));
+    let header = banners.next()?;
+    banners.find(|&footer| footer == header)
+}
+
+/// `ACME PROPRIETARY` or `Acme Corp Proprietary Information`.
+fn is_company_banner(text: &str) -> bool {
+    const COMPANY_FORMS: &[&str] = &["inc", "llc", "corp", "corporation", "company", "ltd"];
+    let text = text
+        .strip_suffix(" INFORMATION")
+        .or_else(|| text.strip_suffix(" Information"))
+        .unwrap_or(text);
+    if let Some(owner) = text.strip_suffix(" PROPRIETARY").filter(|owner| !owner.contains(' ')) {
+        return !["NOT", "NON", "NO"].contains(&owner) && !owner.ends_with("ING");
+    }
+    let owner = text.strip_suffix(" PROPRIETARY").or_else(|| text.strip_suffix(" Proprietary"));
+    owner
+        .and_then(|owner| words(owner).last())
+        .is_some_and(|form| COMPANY_FORMS.contains(&form.to_lowercase().as_str()))
 }
 
 /// `Controlled by: …` with a second field close behind, even where the line breaks were lost.

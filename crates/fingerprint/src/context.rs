@@ -1,0 +1,251 @@
+//! Decides what to mask from a word's shape and from the words around it.
+
+use std::ops::Range;
+
+use crate::{
+    code,
+    shape::{self, Shape},
+    token::{Kind, Place, Token, is_unspaced},
+    vocabulary::Role,
+};
+
+/// The most tokens that a quoted value may span.
+const MAX_VALUE_TOKENS: usize = 64;
+
+pub(crate) fn mask(tokens: &mut [Token<'_>]) {
+    mask_each(tokens, is_variable);
+    for index in 0..tokens.len() {
+        if let Some(value) = value_after(Place { tokens, index }) {
+            tokens[value].iter_mut().for_each(Token::mask);
+        }
+    }
+    mask_each(tokens, |place| is_date_or_unit(place) || is_unlabelled_name(place));
+}
+
+fn mask_each(tokens: &mut [Token<'_>], should_mask: impl Fn(Place<'_, '_>) -> bool) {
+    for index in 0..tokens.len() {
+        if tokens[index].is_word() && should_mask(Place { tokens, index }) {
+            tokens[index].mask();
+        }
+    }
+}
+
+fn is_variable(place: Place<'_, '_>) -> bool {
+    let is_near_field = || {
+        let is_call = place.at(1).text == "(" && !place.at(1).after_space;
+        let is_after_cue =
+            place.word_before(0).is(Role::Field) || place.word_before(1).text == "constraint";
+        is_call || is_after_cue || place.word_after().is(Role::Field)
+    };
+    match shape::of(place.at(0).text) {
+        Shape::Fixed => false,
+        Shape::Variable => !code::is_code(place) && !is_numbered_field(place),
+        Shape::LikelyField => place.word_before(0).is(Role::Toward) && !is_near_field(),
+        Shape::LikelyHost => !is_near_field(),
+    }
+}
+
+/// `column "address_line2"`.
+fn is_numbered_field(place: Place<'_, '_>) -> bool {
+    let text = place.at(0).text;
+    let stem = text.strip_suffix(|c: char| c.is_ascii_digit()).unwrap_or_default();
+    let is_identifier =
+        stem.len() > 2 && stem.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_');
+    is_identifier
+        && matches!(
+            place.word_before(0).text,
+            "field" | "column" | "property" | "attribute" | "KeyError"
+        )
+}
+
+/// How a value is tied to the word that announces it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Link {
+    Equals,
+    Colon,
+    Space,
+}
+
+/// The tokens of the name, secret or datum that the word at `place` announces.
+fn value_after(place: Place<'_, '_>) -> Option<Range<usize>> {
+    let cue = place.at(0);
+    let announces_name = cue.is(Role::Naming) || cue.is(Role::Label) || cue.is(Role::Secret);
+    // PostgreSQL reports `Key (email)=(value)`, and MySQL `'user'@'host'`.
+    if cue.text == ")" && place.at(1).text == "=" && place.at(2).text == "(" {
+        return enclosed(place.tokens, place.index + 2, ")");
+    }
+    if cue.text == "@" {
+        return enclosed(place.tokens, place.index + 1, place.at(1).closing_quote()?);
+    }
+    if !announces_name && !cue.is(Role::Datum) {
+        return None;
+    }
+    let (link, value) = link(place)?;
+    let token = value.at(0);
+    let is_quoted_key = place.at(1).is_quote() && !place.at(1).after_space;
+    if let Some(quote) = token.closing_quote() {
+        let quotation = enclosed(place.tokens, value.index, quote)?;
+        // `failed to "Start"` quotes a verb, `"text": "…"` a message, `file: "not found"` a cause.
+        let is_verb = link == Link::Space && cue.is(Role::Toward);
+        let is_message = !announces_name && is_quoted_key && cue.text != "value";
+        let is_cause = link == Link::Colon && quotation.len() > 3 && value.at(1).is(Role::Prose);
+        return (cue.is(Role::Secret) || !(is_verb || is_message || is_cause)).then_some(quotation);
+    }
+    if cue.is(Role::Secret) && !is_quoted_key && is_bare_secret(place, link, token) {
+        return Some(up_to_space(place.tokens, value.index));
+    }
+    (announces_name && token.is_word() && is_bare_name(place, link, value))
+        .then_some(value.index..value.index + 1)
+}
+
+/// An unquoted secret may hold any punctuation, so it ends only at a space or with its JSON string.
+fn up_to_space(tokens: &[Token<'_>], start: usize) -> Range<usize> {
+    let continues = |pair: &&[Token<'_>]| {
+        !(pair[1].after_space || (pair[0].text == "\"" && pair[1].text == ","))
+    };
+    let rest = &tokens[start + 1..]
+        [..tokens[start..].windows(2).take(MAX_VALUE_TOKENS).take_while(continues).count()];
+    let closers = rest
+        .iter()
+        .rev()
+        .take_while(|token| token.is_quote() || matches!(token.text, "," | ";" | ")" | "]" | "}"));
+    start..start + 1 + rest.len() - closers.count()
+}
+
+/// Steps over what stands between a cue and its value.
+fn link<'t, 'a>(cue: Place<'t, 'a>) -> Option<(Link, Place<'t, 'a>)> {
+    let step = |place: Place<'t, 'a>| Place { index: place.index + 1, ..place };
+    let mut place = step(cue);
+    let is_quoted_key = place.at(0).is_quote() && !place.at(0).after_space && cue.at(-1).is_quote();
+    // Python says `with base 10: 'text'`.
+    if is_quoted_key || (cue.at(0).text == "base" && place.at(0).is_masked()) {
+        place = step(place);
+    }
+    let (link, value) = match place.at(0).text {
+        "=" if place.at(1).text == ">" => (Link::Equals, step(step(place))),
+        // In `ruser= rhost=a`, the first value is empty.
+        "=" if place.at(1).after_space && !place.at(0).after_space => return None,
+        "=" => (Link::Equals, step(place)),
+        ":" | "：" => (Link::Colon, step(place)),
+        _ if is_quoted_key => return None,
+        "is" | "was" if cue.at(0).is(Role::Secret) && cue.at(0).is(Role::Naming) => {
+            (Link::Space, step(place))
+        }
+        "[" | "("
+            if place.at(1).is_word()
+                && matches!(place.at(2).text, "]" | ")")
+                && place.at(1).text != "s" =>
+        {
+            (Link::Colon, step(place))
+        }
+        _ => (Link::Space, place),
+    };
+    (value.index < cue.tokens.len()).then_some((link, value))
+}
+
+/// The tokens from the one at `open` through the next `close`. Ruby closes a backtick with `'`.
+fn enclosed(tokens: &[Token<'_>], open: usize, close: &str) -> Option<Range<usize>> {
+    let opener = &tokens[open];
+    // A quote with a word before it and a space after it closes a quotation that began earlier.
+    if !opener.after_space
+        && tokens
+            .get(open + 1)
+            .is_none_or(|next| next.after_space || matches!(next.text, "," | "}"))
+    {
+        return None;
+    }
+    let closes = |token: &Token<'_>| token.text == close || (close == "`" && token.text == "'");
+    let length = tokens[open + 1..].iter().take(MAX_VALUE_TOKENS).position(closes)?;
+    Some(open..open + length + 2)
+}
+
+fn is_bare_secret(cue: Place<'_, '_>, link: Link, value: &Token<'_>) -> bool {
+    let is_flag = cue.at(-1).text == "-" && !cue.at(0).after_space;
+    let is_wording =
+        value.is_word() && (shape::is_prose(value.text) || value.text.starts_with(is_unspaced));
+    match link {
+        Link::Equals => true,
+        Link::Colon => !is_wording,
+        Link::Space => {
+            value.kind != Kind::Mark && !is_wording && (is_flag || cue.at(0).is(Role::Naming))
+        }
+    }
+}
+
+fn is_bare_name(cue: Place<'_, '_>, link: Link, value: Place<'_, '_>) -> bool {
+    let (word, next) = (value.at(0), value.at(1));
+    if link == Link::Equals {
+        // `from=RUNNING to=FAILED` names states.
+        return !cue.at(0).is(Role::Toward) || word.text.contains(char::is_lowercase);
+    }
+    let is_key = next.text == "=" || word.is(Role::Term) || word.is(Role::Code);
+    // sshd is tried with accounts named `test` and `server`, which are prose anywhere else.
+    let is_account = cue.at(0).text == "user" && next.text == "from" && value.at(2).is_masked();
+    if is_account {
+        return true;
+    }
+    if is_key
+        || shape::is_prose(word.text)
+        || shape::is_condition(word.text)
+        || word.text.starts_with(is_unspaced)
+    {
+        return false;
+    }
+    // A number that is still a word here has been found to be a code.
+    if word.text.starts_with(|c: char| c.is_ascii_digit()) {
+        return false;
+    }
+    let cue = cue.at(0);
+    let is_identifier =
+        word.text.contains(['-', '_', '.']) && !word.text.split('-').any(shape::is_prose);
+    // sudo writes `sudo: alice : TTY=…`; elsewhere a colon follows the next link of an error chain.
+    let ends_clause = if next.text == ":" { next.after_space } else { !next.is_word() };
+    cue.is(Role::Naming)
+        || (!cue.is(Role::Toward) && (is_identifier || (link == Link::Colon && ends_clause)))
+}
+
+fn is_date_or_unit(place: Place<'_, '_>) -> bool {
+    let token = place.at(0);
+    if token.is(Role::Calendar) {
+        let is_dated = |token: &Token<'_>| token.is_masked() || token.is(Role::Calendar);
+        let is_capitalised = token.text.starts_with(char::is_uppercase);
+        return (place.at(-1).is_masked() && token.text != "may")
+            || (is_capitalised
+                && (is_dated(place.word_after()) || place.word_before(0).is_masked()));
+    }
+    token.is(Role::Unit) && place.at(-1).is_masked() && place.at(1).text != "="
+}
+
+/// A host or account that only its position gives away.
+fn is_unlabelled_name(place: Place<'_, '_>) -> bool {
+    let (previous, token, next) = (place.at(-1), place.at(0), place.at(1));
+    // `to redis:6379`, `to gitlab port 22`
+    let has_port = (next.text == ":" && !place.at(2).after_space || next.text == "port")
+        && place.at(2).is_number();
+    if previous.is(Role::Toward) && has_port {
+        return !shape::is_prose(token.text);
+    }
+    // `Accepted publickey for alice from 192.0.2.1`
+    if previous.text == "for" && next.text == "from" && place.at(2).is_masked() {
+        return place.at(3).text == "port" || !shape::is_prose(token.text);
+    }
+    is_syslog_host(place)
+}
+
+/// `Mar 3 09:15:02 gateway sshd[412]: …`
+fn is_syslog_host(place: Place<'_, '_>) -> bool {
+    const MAX_TIMESTAMP_TOKENS: usize = 12;
+    if place.index == 0 || place.index > MAX_TIMESTAMP_TOKENS || !place.at(-1).is_masked() {
+        return false;
+    }
+    let header = &place.tokens[..place.index];
+    let has_pid = place.at(2).text == "[" && !place.at(2).after_space && place.at(3).is_number();
+    let has_tag = matches!(place.at(2).text, ":" | "(")
+        && header.iter().any(|token| token.is(Role::Calendar));
+    (has_pid || has_tag)
+        && place.at(-1).text.ends_with(|c: char| c.is_ascii_digit() || c == 'Z')
+        && place.at(1).after_space
+        && place.at(1).kind != Kind::Mark
+        && header.iter().all(|token| !token.is_word())
+        && !place.at(0).is(Role::Prose)
+}

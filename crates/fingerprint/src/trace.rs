@@ -1,0 +1,195 @@
+//! Reduces a message of many lines to one: the lines that say what went wrong, without the stack.
+//!
+//! Frames change with every release and with the caller, so they would split one failure into many.
+
+use std::borrow::Cow;
+
+/// Stands where a line ended.
+pub(crate) const LINE_BREAK: &str = " | ";
+
+/// Openings of lines that every trace of a runtime has.
+const BOILERPLATE: &[&str] = &[
+    "Traceback (most recent call last)",
+    "During handling of the above exception",
+    "The above exception was the direct cause",
+    "[Previous line repeated",
+    "note: run with `RUST_BACKTRACE",
+    "note: Some details are omitted",
+    "stack backtrace:",
+    "Stack backtrace:",
+    "Stack trace:",
+    "stack traceback:",
+    "PHP Stack trace:",
+    "--- End of ",
+    "goroutine ",
+    "created by ",
+    "Node.js v",
+];
+
+/// Failures whose text is the same wherever they happen, so that only a frame tells them apart.
+const PLACELESS: &[&str] = &["nil pointer dereference", "NullReferenceException"];
+
+pub(crate) fn summary(message: &str) -> String {
+    let message = unescape(message);
+    if !message.contains(['\n', '\r']) {
+        return printable(&message);
+    }
+    let mut kept: Vec<String> = Vec::new();
+    let mut block = Block::None;
+    let mut wants_frame = false;
+    let mut lines = message.split(['\n', '\r']).filter(|line| !line.trim().is_empty()).peekable();
+    while let Some(line) = lines.next() {
+        let text = printable(line);
+        let is_indented = line.starts_with([' ', '\t']);
+        if block.swallows(&text, is_indented)
+            || BOILERPLATE.iter().any(|opening| text.starts_with(opening))
+        {
+            continue;
+        }
+        let is_go_call = !is_indented
+            && text.ends_with(')')
+            && lines.peek().is_some_and(|next| is_go_location(next));
+        if is_go_call || is_go_location(line) || is_frame(&text, is_indented) {
+            if let Some(function) = function_name(&text).filter(|_| wants_frame) {
+                kept.push(format!("at {function}()"));
+                wants_frame = false;
+            }
+            // Where the trace was one string of a JSON object, the other fields follow its last frame.
+            kept.extend(
+                text.find("\",\"").or_else(|| text.find("\"}")).map(|end| text[end..].to_owned()),
+            );
+        } else if text.contains(|c: char| c.is_alphanumeric())
+            && !is_quoted_source(&text, lines.peek().copied())
+        {
+            wants_frame |=
+                text.ends_with("Exception") || PLACELESS.iter().any(|name| text.contains(name));
+            kept.push(text);
+        }
+    }
+    if kept.is_empty() {
+        printable(message.trim().lines().next().unwrap_or_default())
+    } else {
+        kept.join(LINE_BREAK)
+    }
+}
+
+/// A run of lines that are dropped because of the line that opened it.
+#[derive(Clone, Copy)]
+enum Block {
+    None,
+    /// Python's frames with their source, or Rust's numbered ones.
+    Frames,
+    /// A key or certificate.
+    Armour,
+}
+
+impl Block {
+    fn swallows(&mut self, text: &str, is_indented: bool) -> bool {
+        match *self {
+            Self::Armour if text.contains("-----END ") => *self = Self::None,
+            Self::Armour => {}
+            Self::Frames if is_indented && !names_exception(text) => {}
+            _ if text.starts_with("File \"") || text.ends_with("tack backtrace:") => {
+                *self = Self::Frames;
+            }
+            _ => {
+                let opens_armour = text.contains("-----BEGIN ") && !text.contains("-----END ");
+                *self = if opens_armour { Self::Armour } else { Self::None };
+                return false;
+            }
+        }
+        true
+    }
+}
+
+/// `ValueError: …`, which ends the frames even where a logger has indented the whole trace.
+fn names_exception(text: &str) -> bool {
+    let name = text.trim_start_matches(['|', ' ']).split(':').next().unwrap_or_default();
+    !name.contains(' ') && (name.ends_with("Error") || name.ends_with("Exception"))
+}
+
+fn is_frame(text: &str, is_indented: bool) -> bool {
+    let (first, rest) = text.split_once(' ').unwrap_or((text, ""));
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    match first {
+        "at" => is_indented || rest.ends_with(')'),
+        "from" => rest.contains(":in "),
+        "..." => rest.ends_with("more") || rest.ends_with("omitted") || rest.ends_with("..."),
+        // PHP, gdb and Dart number their frames; Ruby's backtrace lists places with nothing after.
+        _ => {
+            first.strip_prefix('#').is_some_and(is_number)
+                || (first.ends_with(":in") && !rest.contains("': "))
+        }
+    }
+}
+
+fn is_go_location(line: &str) -> bool {
+    line.starts_with([' ', '\t'])
+        && line.split_whitespace().next().is_some_and(|place| place.contains(".go:"))
+        && !line.contains(": ")
+}
+
+/// A line of source or SQL that the next line underlines with carets.
+fn is_quoted_source(text: &str, next: Option<&str>) -> bool {
+    let is_underline =
+        |line: &str| line.contains('^') && line.chars().all(|c| " \t^~|-".contains(c));
+    next.is_some_and(is_underline) && !names_exception(text)
+}
+
+fn function_name(frame: &str) -> Option<&str> {
+    let call = frame.strip_prefix("at ").unwrap_or(frame).rsplit_once('(')?.0.trim_end();
+    let name = call.rsplit('/').next()?;
+    (name != "panic" && !name.starts_with("runtime.")).then_some(name)
+}
+
+/// Undoes the escapes of a trace that was logged as a JSON string or through syslog.
+fn unescape(message: &str) -> Cow<'_, str> {
+    if message.contains("#012") && (message.contains("#012#011") || message.contains("#012 ")) {
+        return message.replace("#012", "\n").replace("#011", "\t").into();
+    }
+    // Elsewhere a backslash is more likely to be part of `C:\new\table`.
+    let is_escaped = message.contains('\\')
+        && (message.starts_with("{\"")
+            || ["\\n\\t", "\\n  ", "=\\\"", " \\\""].iter().any(|sign| message.contains(sign)));
+    if !is_escaped {
+        return message.into();
+    }
+    let pieces = message.split("\\\\").map(|piece| {
+        piece
+            .replace("\\r", "")
+            .replace("\\n", "\n")
+            .replace("\\t", "\t")
+            .replace("\\\"", "\"")
+            .replace("\\/", "/")
+    });
+    // As a slash, a literal backslash still marks a path, and is not taken for an escape next time.
+    pieces.collect::<Vec<_>>().join("/").into()
+}
+
+/// Single spaces, and no terminal colours, control characters or bidi overrides.
+fn printable(line: &str) -> String {
+    let mut text = String::with_capacity(line.len());
+    let mut chars = line.chars();
+    while let Some(c) = chars.next() {
+        match c {
+            '!'..='~' => text.push(c),
+            '\u{1B}' if chars.as_str().starts_with('[') => {
+                chars.find(char::is_ascii_alphabetic);
+            }
+            '\u{200B}'
+            | '\u{200E}'
+            | '\u{200F}'
+            | '\u{202A}'..='\u{202E}'
+            | '\u{2060}'..='\u{2069}'
+            | '\u{FEFF}' => {}
+            _ if c.is_whitespace() || c.is_control() => {
+                if !text.is_empty() && !text.ends_with(' ') {
+                    text.push(' ');
+                }
+            }
+            _ => text.push(c),
+        }
+    }
+    text.truncate(text.trim_end().len());
+    text
+}

@@ -1,0 +1,10 @@
+//! Tests of the public interface.
+
+mod conformance;
+mod grouping;
+mod properties;
+
+/// The pattern of `message`, with no private words listed.
+fn pattern(message: &str) -> String {
+    fingerprint::Masker::default().pattern(message).into_string()
+}
