@@ -12,7 +12,7 @@ pub(crate) fn is_code(place: Place<'_, '_>) -> bool {
         return false;
     }
     let cue = cue(place);
-    if is_windows_status(token.text) || is_numbered_error(place, cue) {
+    if is_windows_status(token.text) || is_mail_status(place) || is_numbered_error(place, cue) {
         return true;
     }
     // MySQL follows its own number with the SQLSTATE: `ERROR 1045 (28000)`.
@@ -64,6 +64,18 @@ fn is_windows_status(text: &str) -> bool {
         && ["0x800", "0x801", "0xc000", "0xC000", "322122", "107374", "214702"]
             .iter()
             .any(|start| text.starts_with(start))
+}
+
+/// Either half of SMTP's `550 5.1.1`.
+fn is_mail_status(place: Place<'_, '_>) -> bool {
+    let is_pair = |reply: &Token<'_>, detail: &Token<'_>| {
+        is_error_status(reply.text)
+            && matches!(
+                detail.text.as_bytes(),
+                [b'4' | b'5', b'.', _, b'.', _] | [b'4' | b'5', b'.', _, b'.', _, _]
+            )
+    };
+    is_pair(place.at(0), place.at(1)) || is_pair(place.at(-1), place.at(0))
 }
 
 /// `ORA-00942`, `TS2345`, or `error C2065:`; not an id such as `PA-0042`.

@@ -116,6 +116,9 @@ fn up_to_space(tokens: &[Token<'_>], start: usize) -> Range<usize> {
 fn link<'t, 'a>(cue: Place<'t, 'a>) -> Option<(Link, Place<'t, 'a>)> {
     let step = |place: Place<'t, 'a>| Place { index: place.index + 1, ..place };
     let mut place = step(cue);
+    if place.at(0).text == "name" && place.at(0).after_space && cue.at(0).is(Role::Naming) {
+        place = step(place);
+    }
     let is_quoted_key = place.at(0).is_quote() && !place.at(0).after_space && cue.at(-1).is_quote();
     // Python says `with base 10: 'text'`.
     if is_quoted_key || (cue.at(0).text == "base" && place.at(0).is_masked()) {
@@ -167,7 +170,11 @@ fn is_bare_secret(cue: Place<'_, '_>, link: Link, value: &Token<'_>) -> bool {
         Link::Equals => true,
         Link::Colon => !is_wording,
         Link::Space => {
-            value.kind != Kind::Mark && !is_wording && (is_flag || cue.at(0).is(Role::Naming))
+            // `token refresh failed` is wording too, though the vocabulary may not know it.
+            let is_long = value.text.len() >= 12 && !shape::is_condition(value.text);
+            value.kind != Kind::Mark
+                && !is_wording
+                && (is_flag || is_long || cue.at(0).is(Role::Naming))
         }
     }
 }
@@ -178,7 +185,8 @@ fn is_bare_name(cue: Place<'_, '_>, link: Link, value: Place<'_, '_>) -> bool {
         // `from=RUNNING to=FAILED` names states.
         return !cue.at(0).is(Role::Toward) || word.text.contains(char::is_lowercase);
     }
-    let is_key = next.text == "=" || word.is(Role::Term) || word.is(Role::Code);
+    let is_call = next.text == "(" && !next.after_space;
+    let is_key = is_call || next.text == "=" || word.is(Role::Term) || word.is(Role::Code);
     // sshd is tried with accounts named `test` and `server`, which are prose anywhere else.
     let is_account = cue.at(0).text == "user" && next.text == "from" && value.at(2).is_masked();
     if is_account {
@@ -228,6 +236,11 @@ fn is_unlabelled_name(place: Place<'_, '_>) -> bool {
     // `Accepted publickey for alice from 192.0.2.1`
     if previous.text == "for" && next.text == "from" && place.at(2).is_masked() {
         return place.at(3).text == "port" || !shape::is_prose(token.text);
+    }
+    if previous.text == "for"
+        && matches!(place.at(-2).text, "password" | "login" | "failures" | "authentication")
+    {
+        return !next.is_word() && !shape::is_prose(token.text);
     }
     is_syslog_host(place)
 }

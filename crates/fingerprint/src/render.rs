@@ -3,8 +3,9 @@
 use std::{borrow::Cow, collections::HashSet};
 
 use crate::{
-    token::{Kind, MASK, Token, is_unspaced},
+    token::{Kind, MASK, Place, Token, is_unspaced},
     trace::LINE_BREAK,
+    vocabulary::Role,
 };
 
 /// Stands for the middle of a text that was too long.
@@ -30,6 +31,9 @@ pub(crate) fn line(tokens: &[Token<'_>]) -> String {
         let after_mask = kept.last().is_some_and(Token::is_masked);
         match token.kind {
             Kind::Masked => push_mask(&mut kept, token),
+            Kind::Mark if is_upper_bound(Place { tokens, index }) => {
+                push_mask(&mut kept, Token { kind: Kind::Masked, ..token });
+            }
             Kind::Mark if after_mask => push_mark_after_mask(&mut kept, token),
             Kind::Word if after_mask && tokens[index - 1].text == "1" => {
                 let plural = PLURALS.iter().find(|(singular, _)| *singular == token.text);
@@ -58,6 +62,11 @@ pub(crate) fn line(tokens: &[Token<'_>]) -> String {
         line.make_ascii_lowercase();
     }
     without_repeats(line)
+}
+
+/// The sign of `<1 sec`, which is a duration like any other.
+fn is_upper_bound(place: Place<'_, '_>) -> bool {
+    place.at(0).text == "<" && place.at(2).is(Role::Unit) && place.at(2).is_masked()
 }
 
 fn is_plain_word(word: &str) -> bool {

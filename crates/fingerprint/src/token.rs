@@ -141,7 +141,10 @@ fn measure(before: &str, rest: &str, first: char) -> (Kind, usize) {
         return (Kind::Mark, first.len_utf8());
     }
     let (word, after) = rest.split_at(word(rest));
-    if after.starts_with("://") || (after.starts_with('?') && word.contains('/')) {
+    if after.starts_with("://")
+        || (word == "arn" && after.starts_with(':'))
+        || (after.starts_with('?') && word.contains('/'))
+    {
         return (Kind::Masked, url(rest));
     }
     match login(after) {

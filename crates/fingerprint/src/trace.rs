@@ -30,9 +30,12 @@ const BOILERPLATE: &[&str] = &[
 const PLACELESS: &[&str] = &["nil pointer dereference", "NullReferenceException"];
 
 pub(crate) fn summary(message: &str) -> String {
-    let message = unescape(message);
+    let mut message = unescape(message);
     if !message.contains(['\n', '\r']) {
-        return printable(&message);
+        let Some(lines) = unflatten(&message) else {
+            return printable(&message);
+        };
+        message = lines.into();
     }
     let mut kept: Vec<String> = Vec::new();
     let mut block = Block::None;
@@ -140,6 +143,25 @@ fn function_name(frame: &str) -> Option<&str> {
     let call = frame.strip_prefix("at ").unwrap_or(frame).rsplit_once('(')?.0.trim_end();
     let name = call.rsplit('/').next()?;
     (name != "panic" && !name.starts_with("runtime.")).then_some(name)
+}
+
+/// Gives each frame its own line again, where a logger has joined a Java trace with spaces.
+fn unflatten(line: &str) -> Option<String> {
+    if !line.contains(".java:") {
+        return None;
+    }
+    let mut pieces = line.split(" at ");
+    let mut lines = pieces.next()?.to_owned();
+    for piece in pieces {
+        let is_call = |call: &str| {
+            call.split_once('(').is_some_and(|(name, _)| name.contains('.') && !name.contains(' '))
+        };
+        match piece.split_once(')').filter(|(call, _)| is_call(call)) {
+            Some((call, rest)) => lines.extend(["\n at ", call, ")\n", rest]),
+            None => lines.extend([" at ", piece]),
+        }
+    }
+    lines.contains('\n').then_some(lines)
 }
 
 /// Undoes the escapes of a trace that was logged as a JSON string or through syslog.

@@ -50,7 +50,7 @@ const WORDS: &[(Role, &str)] = &[
     (
         Role::Naming,
         "user username ruser logname login host hostname rhost node nodename pod namespace tenant lookup \
-         enotfound eai_again password passwd passphrase bearer basic",
+         enotfound eai_again unknownhostexception java.net.unknownhostexception password passwd passphrase bearer basic",
     ),
     (
         Role::Label,
@@ -59,7 +59,7 @@ const WORDS: &[(Role, &str)] = &[
          replicaset statefulset secret configmap volume device dev interface database db dbname bucket queue topic \
          file filename path dir directory folder cwd url uri referer referrer repository repo branch ref image \
          thread session id uid uuid guid trace span sha hash digest org organization project workspace sudo \
-         firstname lastname surname pods nodes users usuario usuário utilisateur benutzer utente пользователь \
+         firstname lastname surname pods nodes users secrets deployments usuario usuário utilisateur benutzer utente пользователь \
          пользователя пользователю узел узле узла хост хосте servidor serveur ユーザー 用户 사용자",
     ),
     (
@@ -93,7 +93,7 @@ const WORDS: &[(Role, &str)] = &[
     ),
     (
         Role::Reply,
-        "got received response responded replied reply said answered completed returning expected server",
+        "got received response responded replied reply said answered completed returning expected but sent server",
     ),
     (
         Role::Reason,
@@ -131,7 +131,9 @@ const WORDS: &[(Role, &str)] = &[
         Role::Calendar,
         "jan feb mar apr may jun jul aug sep sept oct nov dec january february march april june july august september \
          october november december mon tue tues wed thu thur thurs fri sat sun monday tuesday wednesday thursday friday \
-         saturday sunday am pm utc gmt z est edt cst cdt mst mdt pst pdt cet cest eet eest bst ist jst kst msk aest aedt",
+         saturday sunday am pm utc gmt z est edt cst cdt mst mdt pst pdt cet cest eet eest bst ist jst kst msk aest aedt \
+         januar februar märz mai juni juli oktober dezember janvier février mars avril juin juillet août septembre \
+         octobre novembre décembre января февраля марта апреля мая июня июля августа сентября октября ноября декабря",
     ),
     (
         Role::Unit,
@@ -173,7 +175,7 @@ const WORDS: &[(Role, &str)] = &[
 ];
 
 /// No known word is longer.
-const MAX_WORD_BYTES: usize = 24;
+const MAX_WORD_BYTES: usize = 32;
 
 static ROLES: LazyLock<HashMap<&str, Roles>> = LazyLock::new(|| {
     let mut roles = HashMap::new();

@@ -32,6 +32,12 @@ proptest! {
         prop_assert!(!once.as_str().to_lowercase().contains("refused"));
         prop_assert_eq!(masker.pattern(once.as_str()), once);
     }
+
+    #[test]
+    fn masking_settles_without_giving_up_on_the_message(message in message()) {
+        let found = pattern(&format!("ImportError: stopped {message}"));
+        prop_assert!(found.starts_with("ImportError: stopped"), "{}", found);
+    }
 }
 
 #[test]
