@@ -1,0 +1,110 @@
+//! Decides what a target's answer, or the lack of one, means for an alert.
+
+use std::error::Error;
+use std::time::Duration;
+use std::{io, iter};
+
+use contract::x1::Failure;
+use jiff::Timestamp;
+use reqwest::StatusCode;
+
+/// A `Retry-After` beyond any quota's period is a mistake, which must not silence a target for good.
+const MAX_RETRY_AFTER: Duration = Duration::from_hours(366 * 24);
+
+/// Refusals that pass with time, or once the operator corrects the address or the key. Any other
+/// 4xx finds fault with the alert itself, or says that the target is gone.
+const CURABLE: [u16; 10] = [401, 403, 404, 405, 407, 408, 409, 423, 425, 429];
+
+/// Only a 2xx delivers an alert.
+pub(super) fn judge(
+    status: StatusCode,
+    retry_after: Option<&str>,
+    now: Timestamp,
+) -> Result<(), Failure> {
+    if status.is_success() {
+        return Ok(());
+    }
+    let message = format!("answered with status {}", status.as_u16());
+    let not_before = retry_after.and_then(|text| earliest_retry(text.trim(), now));
+    let is_final = status.is_client_error() && !CURABLE.contains(&status.as_u16());
+    Err(if is_final && not_before.is_none() {
+        Failure::parse(message)
+    } else {
+        Failure { not_before, ..Failure::timeout(message) }
+    })
+}
+
+/// Reads a `Retry-After`: a number of seconds, or an HTTP date.
+fn earliest_retry(text: &str, now: Timestamp) -> Option<Timestamp> {
+    let latest = now.checked_add(MAX_RETRY_AFTER).ok()?;
+    let asked = match text.parse::<f64>() {
+        Ok(seconds) if seconds >= 0.0 => {
+            Duration::try_from_secs_f64(seconds).ok().and_then(|wait| now.checked_add(wait).ok())
+        }
+        _ => Timestamp::try_from(httpdate::parse_http_date(text).ok()?).ok(),
+    };
+    Some(asked.map_or(latest, |asked| asked.min(latest)))
+}
+
+/// Says why there was no answer, in our own words: the error's can name the host.
+pub(super) fn missing(error: &reqwest::Error) -> Failure {
+    if error.is_builder() {
+        return Failure::parse("cannot be sent an alert whose id is not plain text");
+    }
+    let refused = iter::successors(error.source(), |&cause| cause.source())
+        .filter_map(|cause| cause.downcast_ref::<io::Error>())
+        .any(|cause| cause.kind() == io::ErrorKind::ConnectionRefused);
+    Failure::timeout(if error.is_timeout() {
+        "did not answer in time"
+    } else if refused {
+        "refused the connection"
+    } else if error.is_connect() {
+        "could not be reached; check its name and its certificate"
+    } else {
+        "broke off without an answer"
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use contract::Code;
+
+    use super::*;
+
+    fn judged(status: u16, retry_after: Option<&str>) -> Result<(), Failure> {
+        let now = "2026-03-01T12:00:00Z".parse().unwrap();
+        judge(StatusCode::from_u16(status).unwrap(), retry_after, now)
+    }
+
+    #[test]
+    fn only_a_refusal_that_cannot_heal_holds_the_alert() {
+        for (statuses, end) in [
+            (&[200, 202, 204][..], Ok(())),
+            (&[301, 307, 401, 404, 408, 429, 500, 503], Err(Code::Timeout)),
+            (&[400, 410, 413, 415, 422], Err(Code::Parse)),
+        ] {
+            for &status in statuses {
+                assert_eq!(judged(status, None).map_err(|failure| failure.code), end, "{status}");
+            }
+        }
+        assert_eq!(judged(413, Some("60")).unwrap_err().code, Code::Timeout);
+    }
+
+    #[test]
+    fn retry_after_is_heeded_in_each_of_its_forms() {
+        for (text, time) in [
+            ("120", Some("2026-03-01T12:02:00Z")),
+            ("1.5", Some("2026-03-01T12:00:01.5Z")),
+            ("604800", Some("2026-03-08T12:00:00Z")),
+            ("Mon, 02 Mar 2026 00:00:00 GMT", Some("2026-03-02T00:00:00Z")),
+            ("Monday, 02-Mar-26 00:00:00 GMT", Some("2026-03-02T00:00:00Z")),
+            ("99999999999999999999999", Some("2027-03-02T12:00:00Z")),
+            ("-5", None),
+            ("NaN", None),
+            ("soon", None),
+        ] {
+            let not_before = judged(429, Some(text)).unwrap_err().not_before;
+            assert_eq!(not_before, time.map(|time| time.parse().unwrap()), "{text}");
+        }
+    }
+}

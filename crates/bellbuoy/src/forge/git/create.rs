@@ -1,0 +1,64 @@
+//! Makes a missing repository, whole or not at all.
+
+use std::path::Path;
+use std::{fs, io};
+
+use git2::{Repository, RepositoryInitOptions};
+use jiff::Timestamp;
+
+use super::Error;
+use super::repo::{Change, Repo, sync};
+
+const DEFAULT_BRANCH: &str = "main";
+
+const README: &str = "\
+# Tasks
+
+Bellbuoy keeps one task here for each kind of failure, on a branch of its own. In a clone:
+
+    git branch --remotes --verbose --list 'origin/task/*'   # every task, with its count
+    git switch task/<id>                                    # then read tasks/<id>.md
+
+Notes that you add outside a task's markers are kept. Bellbuoy never writes to this branch again.
+";
+
+/// Creates a bare repository at `path`, with a first commit dated `at`, unless one is there.
+pub(super) fn if_missing(path: &Path, at: Timestamp) -> Result<(), Error> {
+    let exists = || path.join("HEAD").try_exists();
+    if exists()? {
+        return Ok(());
+    }
+    let path = std::path::absolute(path)?;
+    let folder = path.parent().ok_or(Error::Occupied)?;
+    let missing = folder.ancestors().take_while(|ancestor| !ancestor.exists()).count();
+    fs::create_dir_all(folder)?;
+
+    // Built aside and renamed, so that neither a crash nor a rival ever meets half a repository.
+    let mut draft = tempfile::Builder::new().prefix(".new-").tempdir_in(folder)?;
+    seed(draft.path(), at)?;
+    sync_tree(draft.path())?;
+    match fs::rename(draft.path(), &path) {
+        Ok(()) => draft.disable_cleanup(true),
+        Err(_) if exists()? => {}
+        Err(error) => return Err(error.into()),
+    }
+    Ok(folder.ancestors().take(missing + 1).try_for_each(sync)?)
+}
+
+fn seed(path: &Path, at: Timestamp) -> Result<(), Error> {
+    let mut options = RepositoryInitOptions::new();
+    options.bare(true).external_template(false).initial_head(DEFAULT_BRANCH);
+    Repository::init_opts(path, &options)?;
+    let repo = Repo::open(path)?;
+    let message = "Start the repository\n";
+    let first = Change { file: "README.md", contents: README.as_bytes(), message, at };
+    let created = repo.swap(DEFAULT_BRANCH, None, repo.commit(None, &first)?)?;
+    created.then_some(()).ok_or(Error::Busy)
+}
+
+fn sync_tree(path: &Path) -> io::Result<()> {
+    if path.is_dir() {
+        fs::read_dir(path)?.try_for_each(|entry| sync_tree(&entry?.path()))?;
+    }
+    sync(path)
+}

@@ -1,0 +1,175 @@
+//! One turn at writing to a bare repository: durable commits, and branches moved by compare-and-swap.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use git2::build::TreeUpdateBuilder;
+use git2::{ConfigLevel, ErrorCode, FileMode, ObjectType, Oid, Repository, Signature, Time};
+use jiff::Timestamp;
+
+use super::{Error, MAX_FILE_BYTES};
+
+/// Bellbuoy's own file in a repository. Holding its lock is having the turn, and it has libgit2
+/// fsync what it writes. In the repository's `config`, that key would make `git` print warnings.
+const OWN_FILE: &str = "bellbuoy.config";
+const OWN_CONFIG: &str = "[core]\n\tfsyncObjectFiles = true\n";
+
+/// How long to wait for another Bellbuoy's turn to end.
+const TURN_TIMEOUT: Duration = Duration::from_secs(15);
+
+/// A live `git` holds a ref's lock for milliseconds. One this old was left by a killed process.
+const STALE_LOCK_AGE: Duration = Duration::from_secs(3);
+
+const POLL: Duration = Duration::from_millis(5);
+
+/// New contents for one file.
+pub(super) struct Change<'a> {
+    pub file: &'a str,
+    pub contents: &'a [u8],
+    pub message: &'a str,
+    pub at: Timestamp,
+}
+
+/// A repository in which no other Bellbuoy is writing. Dropping it also frees libgit2's caches,
+/// which is why it lasts for one step.
+pub(super) struct Repo {
+    git: Repository,
+    _turn: File,
+}
+
+impl Repo {
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let git = Repository::open_bare(path)?;
+        let own = path.join(OWN_FILE);
+        let mut turn = File::options().append(true).create(true).open(&own)?;
+        wait_for_turn(&turn)?;
+        if fs::read(&own)? != OWN_CONFIG.as_bytes() {
+            turn.set_len(0)?;
+            turn.write_all(OWN_CONFIG.as_bytes())?;
+        }
+        // libgit2 reads the key when it first touches an object or a ref, so this comes before that.
+        git.config()?.add_file(&own, ConfigLevel::App, true)?;
+        Ok(Self { git, _turn: turn })
+    }
+
+    pub fn is_default(&self, branch: &str) -> Result<bool, Error> {
+        let head = self.git.find_reference("HEAD")?;
+        Ok(head.symbolic_target_bytes() == Some(reference(branch).as_bytes()))
+    }
+
+    pub fn tip(&self, branch: &str) -> Result<Option<Oid>, Error> {
+        found(self.git.refname_to_id(&reference(branch)))
+    }
+
+    /// The tip of the default branch, which a repository that someone else made may not have yet.
+    pub fn default_tip(&self) -> Result<Option<Oid>, Error> {
+        found(self.git.refname_to_id("HEAD"))
+    }
+
+    /// The contents of `file` at `commit`: empty if either is missing.
+    pub fn read(&self, commit: Option<Oid>, file: &str) -> Result<Vec<u8>, Error> {
+        let Some(commit) = commit else { return Ok(Vec::new()) };
+        let tree = self.git.find_commit(commit)?.tree()?;
+        let Some(entry) = found(tree.get_path(Path::new(file)))? else { return Ok(Vec::new()) };
+        match self.git.odb()?.read_header(entry.id())? {
+            (..=MAX_FILE_BYTES, ObjectType::Blob) => {
+                Ok(self.git.find_blob(entry.id())?.content().to_vec())
+            }
+            (_, ObjectType::Blob) => Err(Error::TooLong),
+            _ => Err(Error::Occupied),
+        }
+    }
+
+    /// Writes a commit that no branch points to yet. The same arguments give the same id.
+    pub fn commit(&self, parent: Option<Oid>, change: &Change<'_>) -> Result<Oid, Error> {
+        let git = &self.git;
+        let parent = parent.map(|id| git.find_commit(id)).transpose()?;
+        let base = match &parent {
+            Some(parent) => parent.tree()?,
+            None => git.find_tree(git.treebuilder(None)?.write()?)?,
+        };
+        let tree = TreeUpdateBuilder::new()
+            .upsert(change.file, git.blob(change.contents)?, FileMode::Blob)
+            .create_updated(git, &base)?;
+        // Git has no way to write a time before 1970.
+        let time = Time::new(change.at.as_second().max(0), 0);
+        let author = Signature::new("Bellbuoy", "bellbuoy@lugger.invalid", &time)?;
+        let (tree, parents) = (git.find_tree(tree)?, Vec::from_iter(&parent));
+        let id = git.commit(None, &author, &author, change.message, &tree, &parents)?;
+        // libgit2 syncs each object and its folder, but not the folder's own entry.
+        sync(&git.path().join("objects"))?;
+        Ok(id)
+    }
+
+    /// Moves `branch` to `new` if it is still at `old`. Otherwise says no, and may be tried again.
+    pub fn swap(&self, branch: &str, old: Option<Oid>, new: Oid) -> Result<bool, Error> {
+        let name = reference(branch);
+        let old = old.unwrap_or(Oid::ZERO_SHA1);
+        let Err(error) = self.git.reference_matching(&name, new, true, old, "bellbuoy") else {
+            return Ok(true);
+        };
+        match error.code() {
+            ErrorCode::Modified | ErrorCode::NotFound => {}
+            ErrorCode::Locked => outwait(&self.git.path().join(name + ".lock"))?,
+            _ => return Err(error.into()),
+        }
+        Ok(false)
+    }
+
+    /// Syncs the folders above a branch's file, which this or a killed Bellbuoy may have just made.
+    pub fn sync_branch(&self, branch: &str) -> Result<(), Error> {
+        let name = reference(branch);
+        let folders = Path::new(&name).ancestors().skip(1).take_while(|path| *path != "refs");
+        let folders = folders.map(|folder| self.git.path().join(folder));
+        // A branch that `git gc` has packed has no folder.
+        Ok(folders.filter(|folder| folder.exists()).try_for_each(|folder| sync(&folder))?)
+    }
+}
+
+pub(super) fn sync(path: &Path) -> io::Result<()> {
+    File::open(path)?.sync_all()
+}
+
+fn reference(branch: &str) -> String {
+    format!("refs/heads/{branch}")
+}
+
+fn found<T>(result: Result<T, git2::Error>) -> Result<Option<T>, Error> {
+    match result {
+        Err(error) if error.code() == ErrorCode::NotFound => Ok(None),
+        result => Ok(Some(result?)),
+    }
+}
+
+/// The system drops this lock when its holder dies, so it cannot go stale.
+fn wait_for_turn(file: &File) -> Result<(), Error> {
+    let start = Instant::now();
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(()),
+            Err(TryLockError::Error(error)) => return Err(error.into()),
+            Err(TryLockError::WouldBlock) if start.elapsed() > TURN_TIMEOUT => {
+                return Err(Error::Busy);
+            }
+            Err(TryLockError::WouldBlock) => std::thread::sleep(POLL),
+        }
+    }
+}
+
+/// Waits for a ref's lock to go, and removes it if it is stale. Only the Bellbuoy whose turn it is
+/// comes here, so the lock is never that of a live one.
+fn outwait(lock: &Path) -> io::Result<()> {
+    let start = Instant::now();
+    while let Ok(metadata) = fs::metadata(lock) {
+        // Our own wait counts too, in case the clock has been set back.
+        let age = metadata.modified()?.elapsed().unwrap_or_default().max(start.elapsed());
+        if age >= STALE_LOCK_AGE {
+            tracing::warn!("removing a git lock that a killed process left behind");
+            return fs::remove_file(lock);
+        }
+        std::thread::sleep(POLL);
+    }
+    Ok(())
+}

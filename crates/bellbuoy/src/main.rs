@@ -1,0 +1,60 @@
+//! The `bellbuoy` program: its commands and their flags.
+
+mod fingerprints;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Context;
+use bellbuoy::Bellbuoy;
+use clap::Parser;
+use worker::program::{self, WorkerArgs};
+
+/// Turns each kind of failure into one task in the repository that owns the fix, and alerts the owner
+#[derive(Parser)]
+#[command(name = "bellbuoy", version)]
+enum Command {
+    /// Take steps from a hub: count incidents, write tasks and send alerts
+    Serve {
+        #[command(flatten)]
+        worker: WorkerArgs,
+        /// The folder that holds `repos` when the settings give no `forge.path`
+        #[arg(long, value_name = "DIR", default_value = ".lugger")]
+        data: PathBuf,
+    },
+    /// Print {fingerprint, pattern} for each JSON line of {worker, code, message}
+    Fingerprint {
+        /// The settings file, for its private words
+        #[arg(long, value_name = "FILE")]
+        config: Option<PathBuf>,
+        /// The lines to read; left out or `-`, standard input
+        file: Option<PathBuf>,
+    },
+}
+
+fn main() -> ExitCode {
+    let command = Command::parse();
+    program::main(|| match command {
+        Command::Serve { worker, data } => serve(&worker, &data),
+        Command::Fingerprint { config, file } => fingerprint(config.as_deref(), file.as_deref()),
+    })
+}
+
+fn serve(args: &WorkerArgs, data: &Path) -> anyhow::Result<()> {
+    let file = settings::File::open(args.config.as_deref())?;
+    let bellbuoy = Bellbuoy::new(&file, data)?;
+    worker::run(&bellbuoy, args.options(&file)?, &program::stop_on_signal()?)
+}
+
+fn fingerprint(config: Option<&Path>, file: Option<&Path>) -> anyhow::Result<()> {
+    let masker = program::masker(&settings::File::open(config)?)?;
+    let input: Box<dyn Read> = match file.filter(|path| *path != "-") {
+        Some(path) => {
+            Box::new(File::open(path).with_context(|| format!("cannot read {}", path.display()))?)
+        }
+        None => Box::new(io::stdin()),
+    };
+    Ok(fingerprints::print(&masker, input, io::stdout().lock())?)
+}
