@@ -1,0 +1,91 @@
+//! Alerts sent to receivers on loopback.
+
+use std::sync::mpsc;
+
+use axum::Router;
+use axum::body::Bytes;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::AppendHeaders;
+use contract::x1::{End, Work};
+use contract::{Code, Name};
+use jiff::{SignedDuration, Timestamp};
+use serde_json::Value;
+
+use crate::harness::{Site, failure, listen};
+
+const KEY: &str = "whsec_AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=";
+const UNSIGNED: &str = "[[alert]]\nkind = 'webhook'\nurl_env = 'ALERT_URL'\n";
+
+type Requests = mpsc::Receiver<(HeaderMap, Bytes)>;
+
+/// A receiver that gives one answer to everything.
+fn receiver(status: u16, headers: &'static [(&str, &str)]) -> (String, Requests) {
+    let (sender, requests) = mpsc::channel();
+    let url = listen(Router::new().fallback(async move |sent: HeaderMap, body: Bytes| {
+        sender.send((sent, body)).unwrap();
+        (StatusCode::from_u16(status).unwrap(), AppendHeaders(headers.iter().copied()))
+    }));
+    (format!("{url}/hooks/lantern"), requests)
+}
+
+fn alert() -> Work {
+    let text = include_str!("../../src/tools/webhook-alert/fixtures/new.json");
+    Work::Alert { target: Name::fixed("webhook-1"), alert: serde_json::from_str(text).unwrap() }
+}
+
+#[test]
+fn an_alert_has_its_golden_body_and_satisfies_an_independent_verifier() {
+    let (url, requests) = receiver(204, &[]);
+    let site = Site::new(&format!("{UNSIGNED}secret_env = 'ALERT_SECRET'"));
+    let run = site.with("ALERT_URL", &url).with("ALERT_SECRET", KEY).serve([alert()]);
+    assert!(matches!(run.ends[..], [End::Sent]), "{}", run.log);
+
+    let (headers, body) = requests.try_recv().unwrap();
+    standardwebhooks::Webhook::new(KEY).unwrap().verify(&body, &headers).unwrap();
+    assert_eq!(headers["webhook-id"], "msg_1");
+    assert_eq!(headers["content-type"], "application/json");
+    let golden = include_str!("../../src/tools/webhook-alert/fixtures/new.body.json");
+    assert_eq!(serde_json::from_slice::<Value>(&body).unwrap(), golden.parse::<Value>().unwrap());
+}
+
+#[test]
+fn without_a_key_an_alert_has_its_id_and_no_signature() {
+    let (url, requests) = receiver(200, &[]);
+    Site::new(UNSIGNED).with("ALERT_URL", &url).serve([alert()]);
+    let (headers, _) = requests.try_recv().unwrap();
+    assert!(headers.contains_key("webhook-id") && !headers.contains_key("webhook-signature"));
+}
+
+#[test]
+fn a_refusal_gives_its_status_and_no_redirect_is_followed() {
+    for (status, code) in [(307, Code::Timeout), (503, Code::Timeout), (410, Code::Parse)] {
+        let (url, requests) = receiver(status, &[("location", "/elsewhere")]);
+        let run = Site::new(UNSIGNED).with("ALERT_URL", &url).serve([alert()]);
+        let failure = failure(&run.ends[0]);
+        assert_eq!(failure.code, code);
+        assert!(failure.message.contains(&status.to_string()), "{failure}");
+        assert_eq!(requests.try_iter().count(), 1);
+    }
+}
+
+#[test]
+fn a_pause_that_a_target_asks_for_covers_the_next_alert_too() {
+    let (url, requests) = receiver(429, &[("retry-after", "86400")]);
+    let tomorrow = Timestamp::now() + SignedDuration::from_hours(24);
+    let run = Site::new(UNSIGNED).with("ALERT_URL", &url).serve([alert(), alert()]);
+    assert!(failure(&run.ends[0]).not_before >= Some(tomorrow));
+    assert!(matches!(run.ends[1], End::Postpone { until } if until >= tomorrow));
+    assert_eq!(requests.try_iter().count(), 1);
+}
+
+#[test]
+fn a_target_that_hangs_up_is_retried_and_its_address_is_not_told() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let host = listener.local_addr().unwrap().to_string();
+    std::thread::spawn(move || listener.incoming().for_each(drop));
+    let site = Site::new(UNSIGNED).with("ALERT_URL", &format!("http://{host}/lantern"));
+    let run = site.serve([alert()]);
+    assert_eq!(failure(&run.ends[0]).code, Code::Timeout);
+    let said = format!("{} {:?}", run.log, run.ends);
+    assert!(!said.contains(&host) && !said.contains("lantern"), "{said}");
+}

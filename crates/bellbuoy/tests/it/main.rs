@@ -1,0 +1,9 @@
+//! Runs the real `bellbuoy` against a scripted hub, loopback receivers and bare repositories.
+
+#![cfg(test)]
+
+mod alerts;
+mod fingerprints;
+mod git;
+mod harness;
+mod serve;
