@@ -1,1 +1,112 @@
 //! Finds links to public government-contracting tools.
+//!
+//! A source's bytes are recognised by their content and handed to one sub-tool, which streams out
+//! links. Each link passes the URL rules and the screen before it is spooled for the hub.
+
+mod clean;
+mod config;
+mod filter;
+
+use contract::x1::{End, Failure, Find, Profile, Queue, Step, Work};
+use contract::{LinkKind, Name, Object, Origin, State, v1};
+use worker::{Outbox, Worker};
+
+pub use address::RULES_VERSION;
+pub use clean::Refusal;
+
+use crate::config::Source;
+
+/// How many `discovered` items are leased at once.
+const ITEMS_PER_LEASE: usize = 100;
+
+/// The worker that runs sources and settles `discovered` items.
+#[derive(Debug)]
+pub struct Trawl {
+    rules: address::Rules,
+    sources: Vec<Source>,
+    run_now: bool,
+}
+
+impl Trawl {
+    /// Reads `[address]` and every `[[source]]`.
+    pub fn new(file: &settings::File) -> Result<Self, settings::Error> {
+        let (rules, sources) = config::read(file)?;
+        Ok(Self { rules, sources, run_now: false })
+    }
+
+    /// Asks the hub to run every source at once, due or not, in the order of the settings.
+    #[must_use]
+    pub fn run_now(self) -> Self {
+        Self { run_now: true, ..self }
+    }
+
+    /// How many sources the settings have.
+    pub fn source_count(&self) -> usize {
+        self.sources.len()
+    }
+
+    /// Cleans a link that a person typed. A bare domain will do, and so will no title.
+    pub fn clean_typed(
+        &self,
+        address: &str,
+        title: Option<&str>,
+        via: &str,
+    ) -> Result<Find, Refusal> {
+        let address = self.rules.normalize_typed(address)?;
+        clean::find(&address, title.unwrap_or_default(), LinkKind::Submission, via)
+    }
+
+    fn source(&self, name: &str) -> Option<&Source> {
+        self.sources.iter().find(|source| source.schedule.name == *name)
+    }
+
+    /// Decides an item that was filed as it was found, through `/v1/items`.
+    fn settle(&self, found: &v1::Found) -> End {
+        let (address, kind) = match found.source {
+            Origin::SiteForm => (self.rules.normalize_typed(&found.address), LinkKind::Submission),
+            _ => (self.rules.normalize(&found.address), LinkKind::Link),
+        };
+        let find = |address| clean::find(&address, &found.title, kind, found.source.as_str());
+        match address.map_err(Refusal::from).and_then(find) {
+            Ok(find) => End::Settle { find, rules: RULES_VERSION },
+            Err(refusal) => {
+                let result = Object::from_iter([("reason".into(), refusal.to_string().into())]);
+                End::Complete { state: State::Rejected, result: Some(result) }
+            }
+        }
+    }
+
+    async fn run(&self, name: &Name, outbox: &Outbox) -> Result<End, Failure> {
+        let unknown = || Failure::needs_subtool("this Trawl's settings have no such source");
+        let source = self.source(name.as_str()).ok_or_else(unknown)?;
+        let _ = (source, outbox); Err(Failure::needs_subtool("no sub-tool is registered"))
+    }
+}
+
+impl Worker for Trawl {
+    const NAME: &'static str = contract::caller::TRAWL;
+
+    fn profile(&self) -> Profile {
+        let sources: Vec<_> = self.sources.iter().map(|source| source.schedule.clone()).collect();
+        let settings = config::digest(&(RULES_VERSION, &self.rules, &sources));
+        Profile {
+            rules: settings,
+            subtools: Vec::new(),
+            queues: vec![Queue::Main, Queue::Sources],
+            sources,
+            run_now: self.run_now,
+        }
+    }
+
+    fn batch(&self, queue: &Queue) -> usize {
+        if *queue == Queue::Main { ITEMS_PER_LEASE } else { 1 }
+    }
+
+    async fn work(&self, step: Step, outbox: &Outbox) -> Result<End, Failure> {
+        match step.work {
+            Work::Item { state: State::Discovered, found, .. } => Ok(self.settle(&found)),
+            Work::Source { name, .. } => self.run(&name, outbox).await,
+            _ => Err(Failure::needs_subtool("Trawl has no sub-tool for this kind of step")),
+        }
+    }
+}

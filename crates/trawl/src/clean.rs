@@ -1,0 +1,55 @@
+//! The one gate between what a document or a person said and what may be recorded.
+
+use address::Address;
+use contract::x1::Find;
+use contract::{Digest, LinkKind, MAX_ADDRESS_BYTES, MAX_TITLE_BYTES};
+use percent_encoding::percent_decode_str;
+
+/// Why a link is not recorded. The sentence never quotes the link or its title.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    /// The URL rules do not accept the address.
+    #[error(transparent)]
+    Address(#[from] address::Refusal),
+    /// The title, or the text that the link stands in, is not for the public.
+    #[error("the text bears {0}")]
+    Marked(screen::Marking),
+    /// There is nothing to resolve a relative link against.
+    #[error("the link is relative, and its saved page has no `base`")]
+    NoBase,
+    /// The document stops in the middle of the link.
+    #[error("the address is cut short")]
+    CutShort,
+}
+
+/// Makes the record of an address. With no title, the address stands for one.
+pub(crate) fn find(
+    address: &Address,
+    title: &str,
+    kind: LinkKind,
+    via: &str,
+) -> Result<Find, Refusal> {
+    if let Some(marking) = screen::marking_in_title(title) {
+        return Err(Refusal::Marked(marking));
+    }
+    let mut title = screen::one_line(title, MAX_TITLE_BYTES);
+    if title.is_empty() {
+        title = screen::one_line(&label(address), MAX_TITLE_BYTES);
+    }
+    Ok(Find {
+        address: address.canonical().to_owned(),
+        link: address.link().to_owned(),
+        twin: Digest(address.twin()),
+        title,
+        kind,
+        via: screen::one_line(via, MAX_ADDRESS_BYTES),
+    })
+}
+
+/// An address as a person would say it: no scheme, no `www.` and no escapes.
+pub(crate) fn label(address: &Address) -> String {
+    let canonical = address.canonical();
+    let rest = canonical.split_once("://").map_or(canonical, |(_, rest)| rest);
+    let rest = rest.strip_prefix("www.").unwrap_or(rest).trim_end_matches('/');
+    percent_decode_str(rest).decode_utf8().map_or_else(|_| rest.to_owned(), Into::into)
+}

@@ -1,0 +1,160 @@
+//! The operator's say in which links are wanted: a word list, and patterns on the address.
+
+use address::Address;
+use serde::{Deserialize, Serialize};
+
+/// What a link to a contracting tool or its paperwork tends to be called.
+const BUILT_IN_WORDS: &str = "calculator, estimator, tool, toolkit, toolbox, template, worksheet, \
+    workbook, spreadsheet, checklist, form, wizard, lookup, look up, finder, locator, database, \
+    dashboard, generator, matrix, forecast, guidebook, handbook, playbook, size standard, \
+    wage determination, per diem, naics, contract opportunity, contracting opportunity, \
+    subcontracting opportunity, business search, system for award management";
+
+/// Words and phrases, of which a link must have one. An empty list takes every link.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(try_from = "Vec<String>")]
+pub(crate) struct Words(Vec<Vec<String>>);
+
+impl Words {
+    /// Takes phrases that are separated by commas.
+    pub fn listed(phrases: &str) -> Self {
+        Self(phrases.split(',').map(words_of).collect())
+    }
+
+    /// Whether `text` has one of the phrases as whole words, singular or plural.
+    pub fn admit(&self, text: &str) -> bool {
+        let has_phrase = |words: Vec<String>| {
+            self.0.iter().any(|phrase| {
+                let mut runs = words.windows(phrase.len());
+                runs.any(|run| run.iter().zip(phrase).all(|(a, b)| same_noun(a, b)))
+            })
+        };
+        // Both readings count: `RateCalculator` is two words, and `eBuy` is one.
+        self.0.is_empty() || has_phrase(words_of(text)) || has_phrase(words_of(&uncamel(text)))
+    }
+}
+
+impl Default for Words {
+    fn default() -> Self {
+        Self::listed(BUILT_IN_WORDS)
+    }
+}
+
+impl TryFrom<Vec<String>> for Words {
+    type Error = &'static str;
+
+    fn try_from(phrases: Vec<String>) -> Result<Self, Self::Error> {
+        let phrases: Vec<_> = phrases.iter().map(|phrase| words_of(phrase)).collect();
+        if phrases.iter().any(Vec::is_empty) {
+            return Err("each of `words` needs a letter or a digit; `words = []` takes every link");
+        }
+        Ok(Self(phrases))
+    }
+}
+
+/// The runs of letters and digits in `text`, in lower case.
+pub(crate) fn words_of(text: &str) -> Vec<String> {
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.map(str::to_lowercase).collect()
+}
+
+/// Puts a space wherever a small letter is followed by a capital or a digit.
+fn uncamel(text: &str) -> String {
+    let mut spaced = String::with_capacity(text.len());
+    for c in text.chars() {
+        if (c.is_uppercase() || c.is_numeric()) && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(c);
+    }
+    spaced
+}
+
+fn same_noun(a: &str, b: &str) -> bool {
+    let is_plural = |many: &str, one: &str| match many.strip_prefix(one) {
+        Some("s") => true,
+        Some("es") => one.ends_with(['s', 'x', 'z', 'h']),
+        _ => many.strip_suffix("ies").is_some_and(|stem| one.strip_suffix('y') == Some(stem)),
+    };
+    a == b || is_plural(a, b) || is_plural(b, a)
+}
+
+/// Text to look for in an address, whatever its case. `*` stands for any run of characters.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Pattern(String);
+
+impl Pattern {
+    fn is_in(&self, address: &str) -> bool {
+        let after = |rest, part| str::split_once(rest, part).map(|(_, rest)| rest);
+        self.0.split('*').try_fold(address, after).is_some()
+    }
+}
+
+impl TryFrom<String> for Pattern {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        match text.trim() {
+            "" => Err("an empty pattern would match every address"),
+            text => Ok(Self(text.to_lowercase().replace(' ', "%20"))),
+        }
+    }
+}
+
+/// A source's `include` and `exclude`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Scope {
+    pub include: Vec<Pattern>,
+    pub exclude: Vec<Pattern>,
+}
+
+impl Scope {
+    /// Tries both of an address's forms, since a person may have copied the pattern from either.
+    pub fn admits(&self, address: &Address) -> bool {
+        let forms = [address.link(), address.canonical()].map(str::to_ascii_lowercase);
+        let matches = |pattern: &Pattern| forms.iter().any(|form| pattern.is_in(form));
+        (self.include.is_empty() || self.include.iter().any(matches))
+            && !self.exclude.iter().any(matches)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_match_whole_and_in_either_number() {
+        let words = Words::listed("form, tools, size standard, opportunity, search, ebuy");
+        for text in [
+            "Forms",
+            "a TOOL.",
+            "/size-standards/",
+            "Opportunities",
+            "searches",
+            "/RateTool.aspx",
+            "form1449.pdf",
+            "GSA eBuy",
+        ] {
+            assert!(words.admit(text), "{text}");
+        }
+        for text in ["information", "platform", "former", "stool", "standard size", "research", ""]
+        {
+            assert!(!words.admit(text), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_pattern_is_a_substring_with_gaps() {
+        let found = |pattern: &str| {
+            let pattern = Pattern::try_from(pattern.to_owned()).unwrap();
+            pattern.is_in("https://sba.gov/my%20tools/size.pdf?v=2")
+        };
+        for pattern in ["SBA.gov", "*.pdf", "https://*/size", "my tools", "*", "?v="] {
+            assert!(found(pattern), "{pattern}");
+        }
+        for pattern in ["gsa.gov", "size*tools", "s.a"] {
+            assert!(!found(pattern), "{pattern}");
+        }
+    }
+}
