@@ -4,8 +4,19 @@
 //! links. Each link passes the URL rules and the screen before it is spooled for the hub.
 
 mod clean;
+#[doc(hidden)]
+pub mod cli;
 mod config;
+mod document;
 mod filter;
+mod furniture;
+mod guard;
+mod harvest;
+mod html;
+mod json;
+mod prose;
+mod run;
+mod tools;
 
 use contract::x1::{End, Failure, Find, Profile, Queue, Step, Work};
 use contract::{LinkKind, Name, Object, Origin, State, v1};
@@ -15,6 +26,7 @@ pub use address::RULES_VERSION;
 pub use clean::Refusal;
 
 use crate::config::Source;
+use crate::tools::REGISTRY;
 
 /// How many `discovered` items are leased at once.
 const ITEMS_PER_LEASE: usize = 100;
@@ -79,7 +91,7 @@ impl Trawl {
     async fn run(&self, name: &Name, outbox: &Outbox) -> Result<End, Failure> {
         let unknown = || Failure::needs_subtool("this Trawl's settings have no such source");
         let source = self.source(name.as_str()).ok_or_else(unknown)?;
-        let _ = (source, outbox); Err(Failure::needs_subtool("no sub-tool is registered"))
+        run::step(source, &self.rules, outbox).await
     }
 }
 
@@ -90,8 +102,8 @@ impl Worker for Trawl {
         let sources: Vec<_> = self.sources.iter().map(|source| source.schedule.clone()).collect();
         let settings = config::digest(&(RULES_VERSION, &self.rules, &sources));
         Profile {
-            rules: settings,
-            subtools: Vec::new(),
+            rules: REGISTRY.digest(&settings.to_string()),
+            subtools: REGISTRY.names(),
             queues: vec![Queue::Main, Queue::Sources],
             sources,
             run_now: self.run_now,

@@ -1,0 +1,40 @@
+//! The command line of the `trawl` program.
+
+mod normalize;
+mod preview;
+
+use clap::Parser;
+use settings::File;
+use worker::program::{WorkerArgs, stop_on_signal};
+
+use crate::Trawl;
+
+/// Finds links to public government-contracting tools
+#[derive(Parser)]
+#[command(name = "trawl", version)]
+enum Command {
+    /// Print each address's key and canonical form: one line out for each line in
+    Normalize(normalize::Args),
+    /// Print the links that one source would give, and record nothing
+    Preview(preview::Args),
+    /// Run sources and settle discovered items for a hub
+    Work(WorkerArgs),
+}
+
+/// Does what the process's arguments say.
+pub fn run() -> anyhow::Result<()> {
+    match Command::parse() {
+        Command::Normalize(args) => normalize::run(&args),
+        Command::Preview(args) => preview::run(&args),
+        Command::Work(args) => {
+            let file = File::open(args.config.as_deref())?;
+            worker::run(&Trawl::new(&file)?, args.options(&file)?, &stop_on_signal()?)
+        }
+    }
+}
+
+/// Writes one line of JSON. A closed pipe stays an I/O error, so that it ends the program quietly.
+fn json_line(out: &mut impl std::io::Write, value: &impl serde::Serialize) -> std::io::Result<()> {
+    serde_json::to_writer(&mut *out, value)?;
+    out.write_all(b"\n")
+}

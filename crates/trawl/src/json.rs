@@ -1,0 +1,189 @@
+//! Reads a JSON reply of any length, one entry at a time.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::io::{BufReader, Read};
+
+use contract::x1::Failure;
+use serde::Deserialize;
+use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::error::Category;
+use serde_json::value::RawValue;
+
+use crate::document::unreadable;
+use crate::guard::{Allowance, Guarded};
+
+/// How far an unknown reply is read to learn whether it is sound.
+const CHECKED_BYTES: usize = 8 << 20;
+
+/// One object, whose fields are parsed on demand so that a mistake can name its field.
+pub(crate) struct Entry<'a> {
+    noun: &'static str,
+    fields: BTreeMap<String, &'a RawValue>,
+}
+
+impl<'a> Entry<'a> {
+    /// `noun` names the entry in failures, as in "a notice".
+    pub fn new(raw: &'a RawValue, noun: &'static str) -> Result<Self, Failure> {
+        let fields = serde_json::from_str(raw.get());
+        let fields = fields.map_err(|_| Failure::parse(format!("{noun} is not a JSON object")))?;
+        Ok(Self { noun, fields })
+    }
+
+    /// A field that may be absent or `null`. The parser's own message is dropped: it quotes values.
+    pub fn optional<T: Deserialize<'a>>(&self, key: &str) -> Result<Option<T>, Failure> {
+        let Some(raw) = self.fields.get(key) else { return Ok(None) };
+        serde_json::from_str(raw.get())
+            .map_err(|_| Failure::parse(format!("the {key} of {} has the wrong type", self.noun)))
+    }
+
+    pub fn required<T: Deserialize<'a>>(&self, key: &str) -> Result<T, Failure> {
+        self.optional(key)?.ok_or_else(|| Failure::parse(format!("{} has no {key}", self.noun)))
+    }
+}
+
+/// Calls `each` for the entries of the document's array or, with a `key`, of the array under it.
+pub(crate) fn entries(
+    input: impl Read,
+    key: Option<&str>,
+    mut each: impl FnMut(&RawValue),
+) -> Result<(), Failure> {
+    let allowance = Allowance::default();
+    let mut parser = serde_json::Deserializer::from_reader(BufReader::new(allowance.meter(input)));
+    let walk = Walk { key, allowance: &allowance, each: &mut each };
+    walk.deserialize(&mut parser).and_then(|()| parser.end()).map_err(|error| broken(&error))
+}
+
+/// Reads a document that is one entry.
+pub(crate) fn whole(input: impl Read) -> Result<Box<RawValue>, Failure> {
+    let allowance = Allowance::default();
+    serde_json::from_reader(BufReader::new(allowance.meter(input))).map_err(|error| broken(&error))
+}
+
+/// Fails if the document is not JSON.
+pub(crate) fn check(input: impl Read) -> Result<(), Failure> {
+    let mut total = 0;
+    let input = Guarded::new(input, |read| {
+        total += read;
+        (total > CHECKED_BYTES).then_some("enough has been read")
+    });
+    match serde_json::from_reader::<_, IgnoredAny>(BufReader::new(input)) {
+        Err(error) if total <= CHECKED_BYTES => Err(broken(&error)),
+        _ => Ok(()),
+    }
+}
+
+fn broken(error: &serde_json::Error) -> Failure {
+    match error.classify() {
+        Category::Io => unreadable(error),
+        Category::Eof => Failure::parse("the JSON document is cut short"),
+        Category::Syntax => Failure::parse(format!("the JSON document is garbled: {error}")),
+        Category::Data => Failure::parse("the JSON document's list of entries is not an array"),
+    }
+}
+
+struct Walk<'a> {
+    key: Option<&'a str>,
+    allowance: &'a Allowance,
+    each: &'a mut dyn FnMut(&RawValue),
+}
+
+impl<'de> DeserializeSeed<'de> for Walk<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
+        if self.key.is_some() {
+            parser.deserialize_map(self)
+        } else {
+            parser.deserialize_option(self)
+        }
+    }
+}
+
+impl<'de> Visitor<'de> for Walk<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list of entries")
+    }
+
+    fn visit_none<E>(self) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_some<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
+        parser.deserialize_seq(self)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut array: A) -> Result<(), A::Error> {
+        while let Some(entry) = array.next_element::<Box<RawValue>>()? {
+            self.allowance.renew();
+            (self.each)(&entry);
+        }
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
+        while let Some(key) = object.next_key::<String>()? {
+            if self.key == Some(&key) {
+                let inner = Walk { key: None, allowance: self.allowance, each: &mut *self.each };
+                object.next_value_seed(inner)?;
+            } else {
+                object.next_value::<IgnoredAny>()?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The keys of the object that `head` starts, or of the objects in the array that it starts.
+pub(crate) fn keys(head: &[u8]) -> BTreeSet<String> {
+    let mut keys = BTreeSet::new();
+    // The head usually ends mid-value, and whatever was seen up to there is the answer.
+    let _ = Keys(&mut keys).deserialize(&mut serde_json::Deserializer::from_slice(head));
+    keys
+}
+
+struct Keys<'a>(&'a mut BTreeSet<String>);
+
+impl<'de> DeserializeSeed<'de> for Keys<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
+        parser.deserialize_any(self)
+    }
+}
+
+/// An entry that is a bare value has no keys, and must not hide those of its neighbours.
+macro_rules! pass_over {
+    ($($visit:ident($($value:ty)?))*) => {$(
+        fn $visit<E>(self $(, _: $value)?) -> Result<(), E> {
+            Ok(())
+        }
+    )*};
+}
+
+impl<'de> Visitor<'de> for Keys<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("JSON")
+    }
+
+    pass_over! {
+        visit_unit() visit_bool(bool) visit_i64(i64) visit_u64(u64) visit_f64(f64) visit_str(&str)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut array: A) -> Result<(), A::Error> {
+        while array.next_element_seed(Keys(self.0))?.is_some() {}
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
+        while let Some(key) = object.next_key()? {
+            self.0.insert(key);
+            object.next_value::<IgnoredAny>()?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,5 @@
+//! The `trawl` program.
+
+fn main() -> std::process::ExitCode {
+    worker::program::main(trawl::cli::run)
+}

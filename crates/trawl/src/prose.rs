@@ -1,0 +1,147 @@
+//! Finds the addresses in running text, without the punctuation and words that stick to them.
+
+use address::{Address, Rules};
+use html_escape::decode_html_entities;
+use linkify::{LinkFinder, LinkKind};
+
+use crate::Refusal;
+
+/// The endings after which a host name is over, whatever was typed next.
+const SUFFIXES: &[&str] = &["gov", "mil", "com", "org", "net", "edu"];
+
+/// Endings of files and pages, which look like a glued word when they have a capital.
+const EXTENSIONS: &[&str] = &[
+    "asp", "aspx", "cfm", "csv", "do", "doc", "docx", "htm", "html", "jsf", "jsp", "pdf", "php",
+    "ppt", "pptx", "txt", "xls", "xlsx", "xml", "zip",
+];
+
+/// The addresses in `text`, in order. A name needs a scheme or `www.`, so e-mail domains are none.
+pub(crate) fn links(text: &str, rules: &Rules) -> Vec<Result<Address, Refusal>> {
+    if starts(text).next().is_none() {
+        return Vec::new();
+    }
+    let text = set_apart(&readable(text));
+    let mut finder = LinkFinder::new();
+    let found = finder.kinds(&[LinkKind::Url]).links(&text);
+    found.map(|link| address(link.as_str(), &text[link.end()..], rules)).collect()
+}
+
+fn address(found: &str, after: &str, rules: &Rules) -> Result<Address, Refusal> {
+    let found = unglue(found);
+    let elided = after.starts_with("...") && !found.ends_with('/');
+    // A lone hyphen or `=` is where a line was wrapped.
+    if elided || found.ends_with(['-', '=', '%']) && !found.contains('&') {
+        return Err(Refusal::CutShort);
+    }
+    let address = rules.normalize(found)?;
+    // Half of a name, such as `www.acquisi`, ends in no real suffix.
+    rules.normalize_typed(&format!("{}/", address.host())).map_err(|_| Refusal::CutShort)?;
+    Ok(address)
+}
+
+/// Decodes entities, even doubled ones, and blanks the typography that no address contains.
+fn readable(text: &str) -> String {
+    let text = decode_html_entities(&decode_html_entities(text)).replace("&nbsp", " ");
+    // The last two are UTF-8's hard space and curly quotes, once read as Windows-1252.
+    let text = text.replace('…', "... ").replace('Â', " ").replace("â€", " ");
+    let is_typography = |c: char| matches!(c, '|' | '\\') || !(c.is_ascii() || c.is_alphanumeric());
+    text.replace(['\u{AD}', '\u{200B}'], "").replace(is_typography, " ")
+}
+
+/// Where an address may start, and whether it lacks its scheme there.
+fn starts(text: &str) -> impl Iterator<Item = (usize, bool)> {
+    text.bytes().enumerate().filter_map(|(at, byte)| {
+        let has = |prefix: &str| {
+            let here = text.get(at..at + prefix.len());
+            here.is_some_and(|here| here.eq_ignore_ascii_case(prefix))
+        };
+        match byte.to_ascii_lowercase() {
+            b'h' if has("http://") || has("https://") => Some((at, false)),
+            b'w' if has("www.") => Some((at, true)),
+            _ => None,
+        }
+    })
+}
+
+/// Puts a space before each address and a scheme on each `www.` name.
+fn set_apart(text: &str) -> String {
+    let mut spaced = String::with_capacity(text.len());
+    let mut copied = 0;
+    for (at, bare) in starts(text) {
+        spaced.push_str(&text[copied..at]);
+        copied = at;
+        // These put one address inside another, as wrappers and archives do.
+        let nested = spaced.ends_with(['=', '/', '_']);
+        let mid_name = spaced.ends_with(|c: char| c.is_alphanumeric() || "@.-".contains(c));
+        if let Some(before) = ["https://", "http://"].iter().find_map(|s| spaced.strip_suffix(s))
+            && !bare
+        {
+            // The scheme was typed twice.
+            spaced.truncate(before.len());
+        } else if !(nested || bare && mid_name) {
+            spaced.push_str(if bare { " https://" } else { " " });
+        }
+    }
+    spaced + &text[copied..]
+}
+
+/// Cuts off the start of the next sentence, which is glued on wherever a line break was dropped.
+fn unglue(found: &str) -> &str {
+    let host_start = found.find("://").map_or(0, |at| at + 3);
+    let host_end =
+        found[host_start..].find(['/', '?', '#']).map_or(found.len(), |n| host_start + n);
+    if let Some(end) = glued_host(&found[host_start..host_end]) {
+        return &found[..host_start + end];
+    }
+    let found = found.split_once("---").filter(|_| found.ends_with('-')).map_or(found, |cut| cut.0);
+    let kept = match found.rfind(['.', ',', ';']).filter(|&at| at >= host_end) {
+        Some(at) if !found.contains('?') && is_next_word(&found[..at], &found[at..]) => {
+            &found[..at]
+        }
+        _ => found,
+    };
+    kept.trim_end_matches(['.', ',', ';', ':', '&', '*', '\''])
+}
+
+/// Where the host really ends in `sam.gov.Offerors`, `sam.govThe` or `sam.gov.2`.
+fn glued_host(host: &str) -> Option<usize> {
+    host.match_indices('.').find_map(|(dot, _)| {
+        let suffix = host.get(dot + 1..dot + 4)?;
+        let rest = &host[dot + 4..];
+        let word = rest.strip_prefix('.').unwrap_or(rest);
+        let shouted = suffix.starts_with(char::is_uppercase) && !word.contains(char::is_lowercase);
+        let glued = word.starts_with(|c: char| c.is_uppercase() && !shouted || c.is_numeric());
+        let is_suffix = |label: &str| SUFFIXES.iter().any(|s| s.eq_ignore_ascii_case(label));
+        (glued && is_suffix(suffix) && !word.split('.').any(is_suffix)).then_some(dot + 4)
+    })
+}
+
+/// Whether `tail`, a mark of punctuation and what follows it, belongs to the sentence.
+fn is_next_word(path: &str, tail: &str) -> bool {
+    let is_extension = |word: &str| EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(word));
+    let (mark, word) = tail.split_at(1);
+    let complete =
+        path.ends_with('/') || path.rsplit_once('.').is_some_and(|(_, end)| is_extension(end));
+    let mut letters = word.chars();
+    let capitalized =
+        letters.next().is_some_and(char::is_uppercase) && letters.all(char::is_lowercase);
+    let plain = word.chars().all(char::is_alphanumeric);
+    let conjunction = mark != "." && matches!(word, "and" | "or");
+    !is_extension(word) && (capitalized || conjunction || complete && plain)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn addresses_come_out_of_their_sentences() {
+        for row in include_str!("prose.tsv").lines() {
+            let (text, expected) = row.split_once('\t').expect("two columns");
+            let found = links(text, &Rules::default());
+            let found: Vec<_> =
+                found.iter().map(|link| link.as_ref().map_or("refused", Address::link)).collect();
+            assert_eq!(found.join(" "), expected.trim_matches('-'), "from {text}");
+        }
+    }
+}

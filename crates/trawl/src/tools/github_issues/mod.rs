@@ -1,0 +1,124 @@
+//! Suggestions that people file through a repository's two issue forms.
+
+use address::{Address, Rules};
+use contract::x1::Failure;
+use contract::{LinkKind, Origin};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+use worker::SubTool;
+
+use super::Extract;
+use crate::document::Document;
+use crate::harvest::Harvest;
+use crate::json::{self, Entry};
+use crate::{Refusal, prose};
+
+pub(super) const TOOL: SubTool<Extract> =
+    SubTool { name: "github-issues", rules: include_str!("match.yaml"), logic: read };
+
+/// An issue form, which reaches us as a label, and as Markdown with a heading for each field.
+struct Form {
+    label: &'static str,
+    kind: LinkKind,
+    address: &'static str,
+    name: &'static str,
+}
+
+const FORMS: [Form; 2] = [
+    Form {
+        label: "tool-suggestion",
+        kind: LinkKind::Tool,
+        address: "Tool address",
+        name: "Tool name",
+    },
+    Form {
+        label: "paperwork-suggestion",
+        kind: LinkKind::Paperwork,
+        address: "Document address",
+        name: "Document name",
+    },
+];
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Label {
+    Described { name: String },
+    Named(String),
+}
+
+fn read(document: Document<'_>, harvest: &mut Harvest<'_>) -> Result<(), Failure> {
+    json::entries(document.bytes, None, |raw| harvest.entry(|harvest| issue(raw, harvest)))
+}
+
+fn issue(raw: &RawValue, harvest: &mut Harvest<'_>) -> Result<(), Failure> {
+    let issue = Entry::new(raw, "an issue")?;
+    if issue.optional::<IgnoredAny>("pull_request")?.is_some() {
+        return Ok(());
+    }
+    let number: u64 = issue.required("number")?;
+    let labels: Vec<Label> = issue.optional("labels")?.unwrap_or_default();
+    let is_labelled = |form: &&Form| {
+        labels.iter().any(|(Label::Described { name } | Label::Named(name))| {
+            name.eq_ignore_ascii_case(form.label)
+        })
+    };
+    let forms: Vec<_> = FORMS.iter().filter(is_labelled).collect();
+    if forms.is_empty() {
+        return Ok(());
+    }
+
+    let title: String = issue.optional("title")?.unwrap_or_default();
+    let body: String = issue.optional("body")?.unwrap_or_default();
+    if let Some(marking) = screen::marking_in_title(&title).or_else(|| screen::marking(&body)) {
+        harvest.refuse(Refusal::Marked(marking));
+        return Ok(());
+    }
+    let filled = forms.into_iter().find_map(|form| Some((form, field(&body, form.address)?)));
+    let (form, typed) = filled.ok_or_else(|| Failure::parse("a suggestion form has no address"))?;
+    let name = field(&body, form.name).unwrap_or_else(|| without_tag(&title).to_owned());
+    match address(&typed, harvest.rules) {
+        Ok(address) => {
+            let via = format!("{}#{number}", Origin::GithubIssues);
+            harvest.offer(&address, &plain(&name), form.kind, &via);
+        }
+        Err(refusal) => harvest.refuse(refusal),
+    }
+    Ok(())
+}
+
+/// What stands under the first heading called `name`. A later one is inside somebody's answer.
+fn field(body: &str, name: &str) -> Option<String> {
+    fn heading(line: &str) -> Option<&str> {
+        let text = line.strip_prefix('#')?.trim_start_matches('#').strip_prefix(' ')?;
+        Some(text.trim_matches([' ', ':', '*']))
+    }
+    let mut lines = body.lines().map(str::trim);
+    lines.find(|line| heading(line).is_some_and(|text| text.eq_ignore_ascii_case(name)))?;
+    let is_answer =
+        |line: &&str| !matches!(*line, "" | "_No response_") && !line.starts_with("```");
+    let answer: Vec<_> =
+        lines.take_while(|line| heading(line).is_none()).filter(is_answer).collect();
+    (!answer.is_empty()).then(|| answer.join("\n"))
+}
+
+/// The address in an answer, which may be a sentence, a Markdown link or a bare domain.
+fn address(answer: &str, rules: &Rules) -> Result<Address, Refusal> {
+    let target = answer.split_once("](").map_or(answer, |(_, target)| target);
+    prose::links(target, rules).into_iter().next().unwrap_or_else(|| {
+        let word = target.split_whitespace().next().unwrap_or_default();
+        Ok(rules.normalize_typed(word.trim_end_matches([')', '.', ',']))?)
+    })
+}
+
+/// An issue's title without the `[Tool]:` that its form put first.
+fn without_tag(title: &str) -> &str {
+    let rest = title.strip_prefix('[').and_then(|tagged| tagged.split_once(']'));
+    rest.map_or(title, |(_, rest)| rest.trim_start_matches([':', ' ']))
+}
+
+fn plain(name: &str) -> String {
+    let name = screen::strip_markup(name);
+    let linked = name.strip_prefix('[').and_then(|link| link.split_once("]("));
+    linked.map_or(name.as_str(), |(text, _)| text).trim_matches(['*', '`', '_']).to_owned()
+}

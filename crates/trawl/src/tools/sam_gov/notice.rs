@@ -1,0 +1,137 @@
+//! Turns one notice into links, with titles that tell them apart.
+
+use std::collections::HashSet;
+
+use address::{Address, Rules};
+use contract::x1::Failure;
+use contract::{LinkKind, Origin};
+use encoding_rs::UTF_8;
+use html_escape::decode_html_entities;
+use screen::one_line;
+
+use crate::harvest::Harvest;
+use crate::{Refusal, clean, furniture, html, prose};
+
+/// The longest notice id. Real ones are 32 hex digits.
+const MAX_ID_BYTES: usize = 64;
+
+/// The extract cuts descriptions off at about 32,000 characters, even in the middle of an address.
+const CUT_DESCRIPTION_BYTES: usize = 31_900;
+
+/// The room that a title gives to the link's address, and to the solicitation number.
+const LABEL_BYTES: usize = 90;
+const SOLICITATION_BYTES: usize = 40;
+
+/// What SAM.gov and contracting officers write for "nothing".
+const BLANKS: &[&str] = &["", "null", "none", "n/a", "na", "tbd"];
+
+/// The parts of a notice that links come from. It has no room for a contact.
+#[derive(Default)]
+pub(super) struct Notice {
+    /// Only a description that was saved by itself has none.
+    pub id: Option<String>,
+    pub title: String,
+    pub solicitation: String,
+    pub attachments: Vec<String>,
+    pub more_information: String,
+    pub description: String,
+}
+
+impl Notice {
+    pub fn harvest(&self, harvest: &mut Harvest<'_>) -> Result<(), Failure> {
+        let via = self.via()?;
+        let rules = harvest.rules;
+        let (text, mentioned) = self.read_description(rules);
+        let more = present(&self.more_information).map(|link| rules.normalize_typed(link));
+        let attachments: Vec<_> = self.attachments.iter().filter_map(|a| present(a)).collect();
+        if attachments.is_empty() && more.is_none() && mentioned.is_empty() {
+            return Ok(());
+        }
+        let title = decode_html_entities(&self.title);
+        if let Some(marking) = screen::marking_in_title(&title).or_else(|| screen::marking(&text)) {
+            harvest.refuse(Refusal::Marked(marking));
+            return Ok(());
+        }
+
+        let name = self.name(&title);
+        let mut seen = HashSet::new();
+        let mut offer =
+            |link: Result<Address, Refusal>, kind, title: &dyn Fn(&str) -> String| match link {
+                Err(refusal) => harvest.refuse(refusal),
+                Ok(address) if !seen.insert(address.key()) => {}
+                Ok(address) if let Some(why) = furniture::anywhere(&address) => {
+                    harvest.leave_out(&address, why);
+                }
+                Ok(address) => {
+                    let label = one_line(&clean::label(&address), LABEL_BYTES);
+                    harvest.offer(&address, &title(&label), kind, &via);
+                }
+            };
+        let count = attachments.len();
+        for (number, link) in (1..).zip(attachments) {
+            let title = |_: &str| match count {
+                1 => format!("Attachment to {name}"),
+                _ => format!("Attachment {number} of {count} to {name}"),
+            };
+            offer(rules.normalize(link).map_err(Into::into), LinkKind::Attachment, &title);
+        }
+        if let Some(link) = more {
+            let title = |label: &str| format!("{label}, more information on {name}");
+            offer(link.map_err(Into::into), LinkKind::Link, &title);
+        }
+        for link in mentioned {
+            offer(link, LinkKind::Link, &|label| format!("{label}, cited in {name}"));
+        }
+        Ok(())
+    }
+
+    fn via(&self) -> Result<String, Failure> {
+        let Some(id) = &self.id else { return Ok(Origin::SamGov.to_string()) };
+        let is_id = |id: &&str| {
+            id.len() <= MAX_ID_BYTES
+                && id.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_.".contains(&b))
+        };
+        let id = present(id).filter(is_id);
+        let id = id.ok_or_else(|| Failure::parse("the id of a notice is empty or garbled"))?;
+        Ok(format!("{}:{id}", Origin::SamGov))
+    }
+
+    /// What people know the notice by. Its number comes first, because long titles are cut.
+    fn name(&self, title: &str) -> String {
+        let words: Vec<_> = title.split_whitespace().filter(|word| !is_email(word)).collect();
+        let number = present(&self.solicitation).map(|number| one_line(number, SOLICITATION_BYTES));
+        match (number, present(&words.join(" "))) {
+            (Some(number), Some(title)) => format!("notice {number}: {title}"),
+            (None, Some(title)) => format!("notice: {title}"),
+            (Some(number), None) => format!("notice {number}"),
+            (None, None) => "a SAM.gov notice".to_owned(),
+        }
+    }
+
+    /// The description as plain text, and the addresses in it.
+    fn read_description(&self, rules: &Rules) -> (String, Vec<Result<Address, Refusal>>) {
+        let mut text = self.description.as_str();
+        if text.len() >= CUT_DESCRIPTION_BYTES {
+            text = text.trim_end_matches(|c: char| !c.is_whitespace() && c != '>');
+        }
+        // Plain text may put an address in angle brackets, which HTML would take for a tag.
+        if !["</", "<br", "<BR", "<p>"].iter().any(|tag| text.contains(tag)) {
+            return (text.to_owned(), prose::links(text, rules));
+        }
+        // A description is a fragment, and often a cut one: what it has is all that there is.
+        let (page, _) = html::read(text.as_bytes(), UTF_8);
+        let targets = page.anchors.iter().map(|anchor| anchor.href.replace(' ', "%20"));
+        let mut links: Vec<_> = targets.flat_map(|href| prose::links(&href, rules)).collect();
+        links.extend(prose::links(&page.text, rules));
+        (page.text, links)
+    }
+}
+
+fn present(value: &str) -> Option<&str> {
+    let value = value.trim();
+    (!BLANKS.iter().any(|blank| blank.eq_ignore_ascii_case(value))).then_some(value)
+}
+
+fn is_email(word: &str) -> bool {
+    word.split_once('@').is_some_and(|(user, domain)| !user.is_empty() && domain.contains('.'))
+}

@@ -1,0 +1,3 @@
+tool: web-sweep
+documents:
+  - format: html
