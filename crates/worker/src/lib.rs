@@ -1,1 +1,18 @@
 //! The runtime that Trawl and Bellbuoy share.
+//!
+//! A worker says what it can do and how to work one step ([`Worker`]). [`run`] does the rest: it leases,
+//! beats, spools each result before telling the hub, retries, and stops cleanly.
+
+mod backoff;
+mod client;
+mod outbox;
+pub mod program;
+mod registry;
+mod runtime;
+mod spool;
+
+pub use client::{CallError, Client, Token, http_client};
+pub use outbox::{Outbox, random_name};
+pub use registry::{Registry, SubTool};
+pub use runtime::{Options, Worker, run};
+pub use tokio_util::sync::CancellationToken as Stop;

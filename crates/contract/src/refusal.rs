@@ -1,0 +1,100 @@
+//! Every way in which the hub says no.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Code;
+
+macro_rules! refusals {
+    ($($variant:ident = ($status:literal, $cause:literal, $reason:literal),)+) => {
+        /// Why a call was refused. The sentence is fixed, so no input can come back in it.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+        pub enum Refusal {
+            $(#[doc = concat!($status, ": ", $reason, ".")] #[error($reason)] $variant,)+
+        }
+
+        impl Refusal {
+            /// The HTTP status of the answer.
+            pub fn status(self) -> u16 {
+                match self { $(Self::$variant => $status),+ }
+            }
+
+            /// The word by which programs tell refusals apart.
+            pub fn cause(self) -> &'static str {
+                match self { $(Self::$variant => $cause),+ }
+            }
+        }
+    };
+}
+
+refusals! {
+    NotJson = (400, "not_json", "the body must be a single JSON object"),
+    UnknownField = (400, "unknown_field", "the body has a field that this call does not take"),
+    MissingField = (400, "missing_field", "the body lacks a field that this call needs"),
+    BadField = (400, "bad_field", "a field has the wrong type, form or length"),
+    UseNeedsSubtool = (400, "bad_field", "to pause a step, make the call that is meant for it"),
+    BadProof = (400, "bad_field", "the proof of work is wrong or out of date"),
+    UnknownTarget = (400, "bad_field", "the ownership map has no such target"),
+    OnlyMarkup = (400, "bad_field", "the text is empty without its markup"),
+    Marked = (400, "bad_field", "the text bears a marking that restricts it, so it was not stored"),
+    BatchTooLong = (400, "bad_field", "a batch holds at most 1,000 entries"),
+    NoCredential = (401, "no_credential", "the bearer token is missing or unknown"),
+    NotYourCall = (403, "not_your_call", "this call belongs to another caller"),
+    NoSuchCall = (404, "no_such_call", "nothing answers at this path"),
+    NoSuchRecord = (404, "no_such_record", "nothing goes by that id"),
+    WrongMethod = (405, "wrong_method", "this path takes another method"),
+    LeaseNotHeld = (409, "lease_not_held", "this lease has ended, has passed to another worker, or was never given"),
+    MoveNotAllowed = (409, "move_not_allowed", "the record cannot make that move from where it stands"),
+    NothingStopped = (409, "move_not_allowed", "nothing is held or paused under that id"),
+    DuplicateComponent = (409, "duplicate", "a component appears twice in this batch"),
+    TooLarge = (413, "too_large", "the body is longer than this call allows"),
+    WrongType = (415, "wrong_type", "send the body as application/json"),
+    UnknownContract = (422, "unknown_contract", "this hub speaks contract v1 only"),
+    UnknownSource = (422, "unknown_value", "there is no source of that kind"),
+    UnknownHealth = (422, "unknown_value", "there is no such state of health"),
+    RateLimited = (429, "rate_limited", "today's submissions from this address are used up; come back tomorrow"),
+    BadRecord = (500, "bad_record", "a stored record could not be read"),
+    Unexpected = (500, "unexpected", "something went wrong in the hub, and nothing was changed"),
+    StoreSlow = (503, "store_slow", "the database did not take the change; try again"),
+    DiskFull = (503, "store_slow", "the hub's disk is full, so nothing was stored; try again when there is room"),
+    Busy = (503, "busy", "the hub has too much to do; try again"),
+}
+
+impl Refusal {
+    /// The code under which a worker would report this refusal.
+    pub fn code(self) -> Code {
+        match self.status() {
+            422 => Code::NeedsSubtool,
+            429 | 503 => Code::Timeout,
+            _ => Code::Parse,
+        }
+    }
+}
+
+/// A refusal as it travels. Its words are open-ended, because the other side may be a later release.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{reason}")]
+pub struct RefusalBody {
+    /// The kind of failure.
+    pub error: Code,
+    /// See [`Refusal::cause`].
+    pub cause: String,
+    /// A sentence for people.
+    pub reason: String,
+}
+
+impl RefusalBody {
+    /// Whether this has the cause of `refusal`.
+    pub fn is(&self, refusal: Refusal) -> bool {
+        self.cause == refusal.cause()
+    }
+}
+
+impl From<Refusal> for RefusalBody {
+    fn from(refusal: Refusal) -> Self {
+        Self {
+            error: refusal.code(),
+            cause: refusal.cause().to_owned(),
+            reason: refusal.to_string(),
+        }
+    }
+}

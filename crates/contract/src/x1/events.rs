@@ -1,0 +1,58 @@
+//! The ledger's entries. They hold codes, ids and counts, and never free text.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::v1::Health;
+use crate::{Code, Digest, ItemId, Name, ProposalId, RecordId, State};
+
+/// Asks for the events after one, and waits if there is none yet.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Watch {
+    /// The number of the last event that the caller has.
+    pub after: u64,
+    /// How long to wait.
+    #[serde(default)]
+    pub wait_ms: u64,
+}
+
+/// A page of the ledger, oldest first.
+pub type Events = Vec<Event>;
+
+/// One entry of the ledger.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Event {
+    /// Its place in the ledger.
+    pub number: u64,
+    /// When it happened.
+    pub at: Timestamp,
+    /// What happened.
+    #[serde(flatten)]
+    pub change: Change,
+}
+
+/// Something that happened.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+#[expect(missing_docs, reason = "each variant describes its fields")]
+pub enum Change {
+    /// Item `id` was put in `state` `by` a caller.
+    Item { id: ItemId, state: State, by: Name },
+    /// Proposal `id` was given `status` `by` a caller.
+    Edit { id: ProposalId, status: State, by: Name },
+    /// Record `id` was held `by` its worker.
+    Held { id: RecordId, by: Name },
+    /// Record `id` was let go again `by` a caller.
+    Released { id: RecordId, by: Name },
+    /// A run of source `name` ended, with a `code` if it failed.
+    Source { name: Name, code: Option<Code> },
+    /// The forge's task for `fingerprint` now shows `occurrences`.
+    Task { fingerprint: Digest, occurrences: u64 },
+    /// A `component` changed its `state` of health.
+    Health {
+        component: Name,
+        state: Health,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        code: Option<Code>,
+    },
+}

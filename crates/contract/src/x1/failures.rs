@@ -1,0 +1,123 @@
+//! Failures on their way in, and the tasks and alerts that they become.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::vocabulary::words;
+use crate::{Code, Digest, Name};
+
+/// A batch of failures from any program.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Reports {
+    /// The failures. The batch is counted or refused whole.
+    pub reports: Vec<Report>,
+}
+
+/// One occurrence of a failure.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Report {
+    /// Chosen by the sender, up to [`Report::MAX_ID_BYTES`]. A repeated id counts once.
+    pub id: Option<String>,
+    /// The program that failed.
+    pub worker: Name,
+    /// The kind of failure.
+    pub code: Code,
+    /// What it said. Only its pattern is kept.
+    pub message: String,
+    /// How grave it is. Left out, an error.
+    pub kind: Option<Severity>,
+    /// The record or source that it affected.
+    pub affects: Option<Name>,
+    /// When it happened. Left out or in the future, when it arrived.
+    pub at: Option<Timestamp>,
+}
+
+impl Report {
+    /// The longest id, in bytes.
+    pub const MAX_ID_BYTES: usize = 256;
+}
+
+words! {
+    /// How grave a failure is.
+    Severity {
+        /// An ordinary failure.
+        Error = "error",
+        /// The rule behind a live tool has changed.
+        Drift = "drift",
+        /// A step was given up on.
+        DeadLetter = "dead_letter",
+        /// A program died.
+        Crash = "crash",
+    }
+}
+
+/// The answer to a batch of reports.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Counted {
+    /// How many were counted: all but the repeats.
+    pub counted: usize,
+}
+
+/// All that is known of one kind of failure.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Task {
+    /// The repository that owns the fix.
+    pub repo: Name,
+    /// The hash of worker, code and pattern.
+    pub fingerprint: Digest,
+    /// The program that failed.
+    pub worker: Name,
+    /// The kind of failure.
+    pub code: Code,
+    /// The masked message.
+    pub pattern: String,
+    /// How often it has happened.
+    pub occurrences: u64,
+    /// Whether it still needs someone.
+    pub open: bool,
+    /// The gravest of its reports.
+    pub kind: Severity,
+    /// Its first occurrence.
+    pub first_seen: Timestamp,
+    /// Its latest occurrence.
+    pub last_seen: Timestamp,
+    /// The first [`Task::MAX_AFFECTED`] records and sources that it affected.
+    pub affected: Vec<Name>,
+    /// What the forge last took, once it has taken anything.
+    pub delivery: Option<Delivery>,
+}
+
+impl Task {
+    /// The most affected records and sources that a task lists.
+    pub const MAX_AFFECTED: usize = 20;
+}
+
+/// A task's place in the forge.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Delivery {
+    /// The count that the forge shows.
+    pub occurrences: u64,
+    /// Where a person finds it: a URL, or a branch and file.
+    pub location: String,
+}
+
+/// Something that the owner should hear of.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Alert {
+    /// The same on every retry and for every target.
+    pub id: String,
+    /// Why it is sent.
+    pub reason: AlertReason,
+    /// When that reason arose.
+    pub at: Timestamp,
+    /// The failure, as it stands now.
+    pub task: Task,
+}
+
+words! {
+    /// Why an alert is sent.
+    AlertReason {
+        /// A fingerprint was seen for the first time.
+        New = "failure.new",
+    }
+}

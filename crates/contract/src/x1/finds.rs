@@ -1,0 +1,137 @@
+//! Links on their way in, and the sources that find them.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Failure;
+use crate::vocabulary::words;
+use crate::{Digest, ItemId, LinkKind, Name, Object, Origin};
+
+/// A batch of clean links from one source. It needs no lease.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Finds {
+    /// Made once by the sender. A repeat gets the first answer and counts nothing twice.
+    pub id: Name,
+    /// The source's name in the settings, or what stands for one, such as `add`.
+    pub source: Name,
+    /// The kind of source.
+    pub origin: Origin,
+    /// The version of the URL rules that made the addresses.
+    pub rules: u32,
+    /// The links, in the order in which new ones get their ids.
+    pub finds: Vec<Find>,
+}
+
+/// One clean link. Its key is the SHA-256 of `address`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Find {
+    /// The canonical address, for comparing.
+    pub address: String,
+    /// The address for people.
+    pub link: String,
+    /// A key shared by the addresses that differ only in scheme or a leading `www.`.
+    pub twin: Digest,
+    /// One line of at most [`MAX_TITLE_BYTES`](crate::MAX_TITLE_BYTES), not empty.
+    pub title: String,
+    /// What it seems to lead to.
+    pub kind: LinkKind,
+    /// Where it was found: a page, a notice or an issue. At most as long as an address.
+    pub via: String,
+}
+
+/// What became of one find.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Verdict {
+    /// Whether it was new.
+    pub verdict: Novelty,
+    /// The item that has it.
+    pub id: ItemId,
+}
+
+words! {
+    /// How a find relates to what was already recorded.
+    Novelty {
+        /// It got an id of its own.
+        New = "new",
+        /// Its address was on record.
+        Known = "known",
+        /// It is another spelling of an item's address, and is kept as a mirror link.
+        Mirror = "mirror",
+    }
+}
+
+/// A source, as Trawl announces it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SourceSchedule {
+    /// Its name in the settings.
+    pub name: Name,
+    /// Its kind.
+    pub origin: Origin,
+    /// The time from the end of one run to the start of the next, in milliseconds.
+    pub every_ms: u64,
+    /// Identifies what it reads and how. A change drops its cursor and makes it due.
+    pub settings: Digest,
+}
+
+/// The end of a source's good run.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct SourceRun {
+    /// Where the next run starts. Left out, the cursor stays where it was.
+    pub cursor: Option<Object>,
+    /// How many entries were refused, by a fixed sentence that says why.
+    #[serde(default)]
+    pub refused: BTreeMap<String, u64>,
+}
+
+/// A source and its health.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Source {
+    /// Its name in the settings.
+    pub name: Name,
+    /// Its kind.
+    pub tool: Origin,
+    /// Whether a worker is on it now.
+    pub running: bool,
+    /// When a run last ended, well or badly.
+    pub last_run: Option<Timestamp>,
+    /// When a run last ended well.
+    pub last_success: Option<Timestamp>,
+    /// When it is due. A paused source has no such time.
+    pub next_run: Option<Timestamp>,
+    /// What the latest run has yielded.
+    #[serde(flatten)]
+    pub tally: Tally,
+    /// As in [`SourceRun`], for the latest good run.
+    pub refused: BTreeMap<String, u64>,
+    /// Why the latest run failed, masked.
+    pub error: Option<Failure>,
+}
+
+/// Verdicts, counted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally {
+    /// Finds that got an id.
+    pub new: u64,
+    /// Finds that were on record.
+    pub known: u64,
+    /// Finds that were mirror links.
+    pub mirror: u64,
+}
+
+impl Tally {
+    /// Counts one more.
+    pub fn add(&mut self, novelty: Novelty) {
+        *match novelty {
+            Novelty::New => &mut self.new,
+            Novelty::Known => &mut self.known,
+            Novelty::Mirror => &mut self.mirror,
+        } += 1;
+    }
+
+    /// All finds, whatever became of them.
+    pub fn total(self) -> u64 {
+        self.new + self.known + self.mirror
+    }
+}

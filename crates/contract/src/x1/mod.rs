@@ -1,0 +1,68 @@
+//! Lugger's additions to the contract. Each request is a [`Call`]: one JSON `POST` with one answer type.
+//!
+//! Both ends pass over fields that they do not know, so a hub and a worker can be upgraded apart.
+
+mod events;
+mod failures;
+mod finds;
+mod owner;
+mod steps;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub use events::*;
+pub use failures::*;
+pub use finds::*;
+pub use owner::*;
+pub use steps::*;
+
+/// The most entries in one batch or one page.
+pub const MAX_BATCH: usize = 1000;
+
+/// The longest body of a call, in bytes.
+pub const MAX_BODY_BYTES: usize = 8 << 20;
+
+/// The longest that a call waits for something to happen, in milliseconds.
+pub const MAX_WAIT_MS: u64 = 30_000;
+
+/// A request that the hub answers under `/x1`.
+pub trait Call: Serialize + DeserializeOwned {
+    /// Where it is posted.
+    const PATH: &'static str;
+    /// What comes back.
+    type Answer: Serialize + DeserializeOwned;
+}
+
+macro_rules! calls {
+    ($($path:literal: $request:ty => $answer:ty,)+) => {$(
+        impl Call for $request {
+            const PATH: &'static str = $path;
+            type Answer = $answer;
+        }
+    )+};
+}
+
+calls! {
+    "/x1/announce": Announce => Announced,
+    "/x1/lease": Lease => Vec<Step>,
+    "/x1/heartbeat": Heartbeat => Lost,
+    "/x1/finish": Finish => Lost,
+    "/x1/finds": Finds => Vec<Verdict>,
+    "/x1/reports": Reports => Counted,
+    "/x1/owner/events": Watch => Events,
+    "/x1/owner/items": ListItems => Vec<Item>,
+    "/x1/owner/release": Release => Released,
+    "/x1/owner/sources": ListSources => Vec<Source>,
+    "/x1/owner/status": GetStatus => Status,
+    "/x1/owner/tasks": ListTasks => Vec<Task>,
+}
+
+/// The answer to `GET /x1`, by which a worker learns that this is no plain Muster.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct About {
+    /// The hub's release.
+    pub version: String,
+    /// How long a lease lasts, in milliseconds.
+    pub lease_ms: u64,
+}

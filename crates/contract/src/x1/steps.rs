@@ -1,0 +1,226 @@
+//! The life of a step: a worker announces itself, leases, beats and finishes.
+
+use std::fmt;
+use std::str::FromStr;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Alert, Delivery, Find, SourceRun, SourceSchedule, Task};
+use crate::{Code, Digest, InvalidId, ItemId, Lane, Name, Object, ProposalId, RefusalBody};
+use crate::{State, v1};
+
+/// A line of a worker's steps that no other line can hold up.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Queue {
+    /// The steps of contract v1, and the only queue that `/v1/lease` serves.
+    Main,
+    /// Runs of Trawl's sources.
+    Sources,
+    /// Tasks to bring up to date in the forge.
+    Tasks,
+    /// Alerts for one target.
+    Alerts(Name),
+}
+
+impl fmt::Display for Queue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Main => f.write_str("main"),
+            Self::Sources => f.write_str("sources"),
+            Self::Tasks => f.write_str("tasks"),
+            Self::Alerts(target) => write!(f, "alerts/{target}"),
+        }
+    }
+}
+
+impl FromStr for Queue {
+    type Err = InvalidId;
+
+    fn from_str(text: &str) -> Result<Self, InvalidId> {
+        match text {
+            "main" => Ok(Self::Main),
+            "sources" => Ok(Self::Sources),
+            "tasks" => Ok(Self::Tasks),
+            _ => {
+                let target = text.strip_prefix("alerts/").ok_or(InvalidId("a queue's name"))?;
+                target.parse().map(Self::Alerts)
+            }
+        }
+    }
+}
+
+/// What a worker can do. It says so each time it starts.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Profile {
+    /// Identifies its rules and settings. When this changes, what the worker paused is replayed.
+    pub rules: Digest,
+    /// The names of its sub-tools.
+    pub subtools: Vec<String>,
+    /// The queues that it works.
+    pub queues: Vec<Queue>,
+    /// Trawl's sources, in the order of its settings.
+    #[serde(default)]
+    pub sources: Vec<SourceSchedule>,
+    /// Run every source at once and in that order, due or not.
+    #[serde(default)]
+    pub run_now: bool,
+}
+
+/// A worker's first call.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Announce {
+    /// Names one replica across restarts. Leases that it held before are offered again at once.
+    pub instance: Name,
+    /// What it can do.
+    #[serde(flatten)]
+    pub profile: Profile,
+}
+
+/// The answer to an announcement.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Announced {
+    /// How many paused steps will run again.
+    pub replayed: usize,
+}
+
+/// Asks for steps from one queue, the most urgent and oldest first.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Lease {
+    /// Which of the caller's queues.
+    pub queue: Queue,
+    /// The most steps wanted.
+    pub max: usize,
+    /// How long to wait if there is none.
+    #[serde(default)]
+    pub wait_ms: u64,
+    /// As in [`Announce`].
+    pub instance: Option<Name>,
+    /// The caller is about to exit, so give it steps that are only lingering to gather more work.
+    #[serde(default)]
+    pub draining: bool,
+}
+
+/// A leased step.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Step {
+    /// The token that ends or extends it.
+    pub lease: String,
+    /// Its lane.
+    pub lane: Lane,
+    /// How many times it has been leased, this time included.
+    pub attempt: u32,
+    /// What is to be done.
+    pub work: Work,
+}
+
+/// What a step asks for, with all that is needed to do it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[expect(missing_docs, reason = "each variant describes its fields")]
+pub enum Work {
+    /// Move item `id` on from `state`. Ends in [`End::Complete`] or, for Trawl, [`End::Settle`].
+    Item { id: ItemId, state: State, found: v1::Found, results: Results },
+    /// Decide or deliver proposal `id`. Ends in [`End::Complete`].
+    Proposal { id: ProposalId, state: State, proposal: v1::Proposal, results: Results },
+    /// Count a stopped record, by `message` if its worker gave one. Ends in [`End::Count`].
+    Incident { incident: v1::Incident, message: Option<String> },
+    /// Decide whether a held item runs again. Ends in [`End::Complete`].
+    Release(v1::Incident),
+    /// Run source `name` from the `cursor` that its last good run left. Ends in [`End::Ran`].
+    Source { name: Name, cursor: Option<Object> },
+    /// Make the forge agree with this task. Ends in [`End::Delivered`].
+    Task(Box<Task>),
+    /// Send `alert` to `target`. Ends in [`End::Sent`].
+    Alert { target: Name, alert: Box<Alert> },
+}
+
+/// What earlier workers reported about a record, by worker.
+pub type Results = std::collections::BTreeMap<String, Object>;
+
+/// How a step ended.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "end", rename_all = "snake_case")]
+#[expect(missing_docs, reason = "each variant describes its fields")]
+pub enum End {
+    /// The record moves to `state`, as by `/v1/complete`.
+    Complete { state: State, result: Option<Object> },
+    /// A `discovered` item's clean address: it is recorded, or rejected if another item has it.
+    Settle { find: Find, rules: u32 },
+    /// An incident is one more occurrence of the failure with this `pattern`.
+    Count { pattern: String },
+    /// A source ran to its end.
+    Ran(SourceRun),
+    /// The forge agrees with the task as it was leased.
+    Delivered(Delivery),
+    /// The alert's target took it.
+    Sent,
+    /// The step failed.
+    Fail(Failure),
+    /// Nothing is wrong, but the step must wait `until` then.
+    Postpone { until: Timestamp },
+}
+
+/// Why a step failed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Failure {
+    /// Whether the step is retried, held or paused.
+    pub code: Code,
+    /// What happened. It is masked before it is stored, so word it to be useful without its values.
+    pub message: String,
+    /// The earliest retry that the other side will put up with.
+    pub not_before: Option<Timestamp>,
+}
+
+impl Failure {
+    /// A failure that another try may cure.
+    pub fn timeout(message: impl fmt::Display) -> Self {
+        Self::new(Code::Timeout, &message)
+    }
+
+    /// A failure caused by malformed input.
+    pub fn parse(message: impl fmt::Display) -> Self {
+        Self::new(Code::Parse, &message)
+    }
+
+    /// A failure for want of a rule.
+    pub fn needs_subtool(message: impl fmt::Display) -> Self {
+        Self::new(Code::NeedsSubtool, &message)
+    }
+
+    fn new(code: Code, message: &dyn fmt::Display) -> Self {
+        Self { code, message: message.to_string(), not_before: None }
+    }
+}
+
+/// Extends leases.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Heartbeat {
+    /// Their tokens.
+    pub leases: Vec<String>,
+}
+
+/// Ends steps. Each stands or falls alone, and a repeat changes nothing.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Finish {
+    /// The steps and their ends.
+    pub outcomes: Vec<Outcome>,
+}
+
+/// One step's end.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Outcome {
+    /// The step's token.
+    pub lease: String,
+    /// How it ended.
+    #[serde(flatten)]
+    pub end: End,
+}
+
+/// The leases of a batch that were refused. The rest were served.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Lost {
+    /// Why, by token.
+    pub refused: std::collections::BTreeMap<String, RefusalBody>,
+}

@@ -1,0 +1,176 @@
+//! What a worker has to tell the hub: spooled first, sent in order, forgotten only when answered.
+
+use std::cell::RefCell;
+use std::convert::Infallible;
+
+use contract::x1::{End, Failure, Find, Finds, Finish, Outcome, Report, Reports, Severity};
+use contract::{Name, Origin, Refusal};
+use fingerprint::Masker;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tokio::sync::Notify;
+
+use crate::backoff::persist;
+use crate::spool::Spool;
+use crate::{CallError, Client};
+
+/// Makes a name that nobody else will make.
+///
+/// # Panics
+///
+/// If the system has no source of randomness.
+pub fn random_name() -> Name {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).expect("the system provides randomness");
+    hex::encode(bytes).parse().expect("hex digits make a name")
+}
+
+/// One entry of the spool.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Message {
+    Finds(Finds),
+    Reports(Reports),
+    Finish(Finish),
+}
+
+/// A step's way to the hub. Whatever it has accepted will arrive, even across a crash.
+///
+/// Each method waits while the spool is full, which is what stops a worker from taking more work.
+#[derive(Debug)]
+pub struct Outbox {
+    worker: Name,
+    client: Client,
+    masker: Masker,
+    spool: RefCell<Spool>,
+    changed: Notify,
+}
+
+impl Outbox {
+    pub(crate) fn new(worker: Name, client: Client, masker: Masker, spool: Spool) -> Self {
+        Self { worker, client, masker, spool: RefCell::new(spool), changed: Notify::new() }
+    }
+
+    /// Files a batch of at most [`MAX_BATCH`](contract::x1::MAX_BATCH) finds.
+    pub async fn file(&self, source: Name, origin: Origin, rules: u32, finds: Vec<Find>) {
+        self.put(Message::Finds(Finds { id: random_name(), source, origin, rules, finds })).await;
+    }
+
+    /// Reports failures that do not end the step, such as bad entries in a good document.
+    pub async fn report(&self, failures: &[Failure], affects: Option<&Name>) {
+        for batch in failures.chunks(contract::x1::MAX_BATCH) {
+            let reports = batch.iter().map(|failure| self.report_of(failure, affects)).collect();
+            self.put(Message::Reports(Reports { reports })).await;
+        }
+    }
+
+    /// The part of a message that is safe to keep or log.
+    pub fn mask(&self, message: &str) -> String {
+        self.masker.pattern(message).into_string()
+    }
+
+    pub(crate) fn client(&self) -> &Client {
+        &self.client
+    }
+
+    pub(crate) async fn finish(&self, outcomes: Vec<Outcome>) {
+        self.put(Message::Finish(Finish { outcomes })).await;
+    }
+
+    /// Waits until the hub has answered everything that is in the spool now.
+    pub(crate) async fn flushed(&self) {
+        let end = self.spool.borrow().next();
+        self.wait_until(|spool| spool.front() >= end).await;
+    }
+
+    /// Sends entries as they come, for as long as it is polled.
+    pub(crate) async fn flush(&self) -> Infallible {
+        let mut finds_lost = false;
+        loop {
+            self.wait_until(|spool| spool.front() < spool.next()).await;
+            let delivered = self.deliver_oldest(&mut finds_lost).await;
+            if let Err(cause) = &delivered {
+                finds_lost = true;
+                let failure = Failure::parse(format!("a spool entry was set aside: {cause}"));
+                tracing::error!("{}", self.mask(&failure.message));
+                // This goes round the spool, which may be full and waiting on this very loop.
+                let report = Reports { reports: vec![self.report_of(&failure, None)] };
+                if let Err(error) = self.deliver(&Message::Reports(report)).await {
+                    tracing::error!("cannot report that: {error}");
+                }
+            }
+            let mut spool = self.spool.borrow_mut();
+            if let Err(error) = if delivered.is_ok() { spool.pop() } else { spool.set_aside() } {
+                tracing::warn!("cannot clear an entry from the spool: {error}");
+            }
+            self.changed.notify_waiters();
+        }
+    }
+
+    async fn deliver_oldest(&self, finds_lost: &mut bool) -> anyhow::Result<()> {
+        let Some(payload) = self.spool.borrow().peek() else { return Ok(()) };
+        let mut message = serde_json::from_slice(&payload?)?;
+        if let Message::Finish(Finish { outcomes }) = &mut message {
+            for outcome in outcomes {
+                // A cursor must not move past finds that may have been in a lost entry.
+                if matches!(outcome.end, End::Ran(_)) && std::mem::take(finds_lost) {
+                    outcome.end = End::Postpone { until: Timestamp::now() };
+                }
+            }
+        }
+        Ok(self.deliver(&message).await?)
+    }
+
+    /// Sends a message until the hub has taken it or refused it for good.
+    async fn deliver(&self, message: &Message) -> Result<(), CallError> {
+        persist("deliver results", async || match self.send(message).await {
+            Err(error) if !error.is_final() => Err(error),
+            settled => Ok(settled),
+        })
+        .await
+    }
+
+    async fn send(&self, message: &Message) -> Result<(), CallError> {
+        match message {
+            Message::Finds(finds) => self.client.call(finds).await.map(drop),
+            Message::Reports(reports) => self.client.call(reports).await.map(drop),
+            Message::Finish(finish) => {
+                for refusal in self.client.call(finish).await?.refused.values() {
+                    if refusal.is(Refusal::LeaseNotHeld) {
+                        tracing::debug!("dropped the end of a step that has passed to another");
+                    } else {
+                        tracing::error!("the hub refused the end of a step: {refusal}");
+                    }
+                }
+                Ok(())
+            }
+        }
+    }
+
+    fn report_of(&self, failure: &Failure, affects: Option<&Name>) -> Report {
+        Report {
+            id: Some(random_name().to_string()),
+            worker: self.worker.clone(),
+            code: failure.code,
+            message: self.mask(&failure.message),
+            kind: Some(Severity::Error),
+            affects: affects.cloned(),
+            at: Some(Timestamp::now()),
+        }
+    }
+
+    async fn put(&self, message: Message) {
+        let payload = serde_json::to_vec(&message).expect("a message is plain data");
+        drop(message);
+        self.wait_until(|spool| spool.has_room_for(&payload)).await;
+        persist("write to the spool", async || self.spool.borrow_mut().push(&payload)).await;
+        self.changed.notify_waiters();
+    }
+
+    /// Everything here runs on one thread, so nothing can change between the test and the wait.
+    async fn wait_until(&self, ready: impl Fn(&Spool) -> bool) {
+        while !ready(&self.spool.borrow()) {
+            self.changed.notified().await;
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! What each of the three programs does round its real work: logs, signals, flags and exit codes.
+
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use fingerprint::Masker;
+use serde::Deserialize;
+use tokio::signal::unix::{SignalKind, signal};
+use tracing::Level;
+use url::Url;
+
+use crate::{Options, Stop, Token};
+
+/// Runs a program, prints its error if it has one, and chooses its exit code.
+///
+/// A [`settings::Error`] gives 2, a closed pipe 0, and any other failure 1.
+pub fn main(program: impl FnOnce() -> anyhow::Result<()>) -> ExitCode {
+    start_logging();
+    let Err(error) = program() else { return ExitCode::SUCCESS };
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    if causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    eprintln!("error: {error:#}");
+    let bad_settings = error.chain().any(<dyn std::error::Error>::is::<settings::Error>);
+    ExitCode::from(if bad_settings { 2 } else { 1 })
+}
+
+/// Logs go to standard error. `LUGGER_LOG` sets the level, and `LUGGER_LOG_FORMAT=json` the form.
+fn start_logging() {
+    let level = std::env::var("LUGGER_LOG").ok().and_then(|level| level.parse().ok());
+    let logs = tracing_subscriber::fmt()
+        .with_writer(io::stderr)
+        .with_target(false)
+        .with_max_level(level.unwrap_or(Level::INFO));
+    if std::env::var_os("LUGGER_LOG_FORMAT").is_some_and(|format| format == "json") {
+        logs.json().flatten_event(true).with_span_list(false).init();
+    } else {
+        logs.init();
+    }
+    // A panic's message can quote input, so only its place is logged.
+    std::panic::set_hook(Box::new(|panic| {
+        tracing::error!(at = panic.location().map(tracing::field::display), "panicked");
+    }));
+}
+
+/// Returns a [`Stop`] that SIGTERM or SIGINT cancels.
+pub fn stop_on_signal() -> io::Result<Stop> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
+    let (mut term, mut interrupt) = {
+        let _entered = runtime.enter();
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?)
+    };
+    let stop = Stop::new();
+    let guard = stop.clone().drop_guard();
+    std::thread::Builder::new().name("signals".into()).spawn(move || {
+        runtime.block_on(async {
+            tokio::select! {
+                _ = term.recv() => {}
+                _ = interrupt.recv() => {}
+            }
+        });
+        drop(guard);
+    })?;
+    Ok(stop)
+}
+
+/// Reads the `[failures]` section, by which every program masks messages.
+pub fn masker(file: &settings::File) -> Result<Masker, settings::Error> {
+    #[derive(Deserialize)]
+    struct Sections {
+        #[serde(default)]
+        failures: Masker,
+    }
+    Ok(file.read::<Sections>()?.failures)
+}
+
+/// Reads a hub's address from a flag.
+pub fn parse_hub_url(text: &str) -> Result<Url, &'static str> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or("expected an address such as http://127.0.0.1:7870")
+}
+
+/// The flags of `trawl work` and `bellbuoy serve`.
+#[derive(Clone, Debug, clap::Args)]
+pub struct WorkerArgs {
+    /// The settings file
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// The hub's address
+    #[arg(long, value_name = "URL", env = "MUSTER_URL", value_parser = parse_hub_url)]
+    pub muster_url: Url,
+    /// The file that holds this worker's token
+    #[arg(
+        long,
+        value_name = "FILE",
+        default_value = "/var/run/secrets/kubernetes.io/serviceaccount/token"
+    )]
+    pub token_file: PathBuf,
+    /// The folder where results wait for the hub
+    #[arg(long, value_name = "DIR", default_value = "/var/spool/cs")]
+    pub spool: PathBuf,
+    /// Exit when nothing is left to lease and the spool is empty
+    #[arg(long)]
+    pub once: bool,
+}
+
+impl WorkerArgs {
+    /// Resolves the flags. A token file that cannot be read is a mistake now, and an outage later.
+    pub fn options(&self, file: &settings::File) -> Result<Options, settings::Error> {
+        let token = Token::File(self.token_file.clone());
+        token.read().map_err(|error| settings::Error::elsewhere(error.to_string()))?;
+        Ok(Options {
+            hub: self.muster_url.clone(),
+            token,
+            spool: self.spool.clone(),
+            once: self.once,
+            masker: masker(file)?,
+        })
+    }
+}

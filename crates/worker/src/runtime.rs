@@ -1,0 +1,193 @@
+//! The lease loop.
+
+use std::panic::AssertUnwindSafe;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Context;
+use contract::Name;
+use contract::x1::{self, Announce, End, Failure, Heartbeat, Lease, Outcome, Profile, Queue, Step};
+use fingerprint::Masker;
+use futures_util::FutureExt;
+use futures_util::future::join_all;
+use jiff::Timestamp;
+use tokio::time::{sleep, timeout};
+use url::Url;
+
+use crate::backoff::persist;
+use crate::spool::Spool;
+use crate::{Client, Outbox, Stop, Token};
+
+/// After a stop, how long a step has to end by itself, and then how long the spool has to empty.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// What one worker adds to the shared runtime.
+///
+/// Its queues are worked side by side on one thread, a step at a time in each. A step must move blocking
+/// work to another thread, and may be dropped at any `await` when its lease is lost or the worker stops.
+pub trait Worker {
+    /// The name by which the hub knows it.
+    const NAME: &'static str;
+
+    /// What it announces.
+    fn profile(&self) -> Profile;
+
+    /// How many steps to lease at once from `queue`. Their ends are spooled together.
+    fn batch(&self, _queue: &Queue) -> usize {
+        1
+    }
+
+    /// Works one step.
+    fn work(&self, step: Step, outbox: &Outbox) -> impl Future<Output = Result<End, Failure>>;
+}
+
+/// Where a worker finds its hub and keeps its spool.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The hub's address.
+    pub hub: Url,
+    /// Proves who the worker is.
+    pub token: Token,
+    /// The spool's folder.
+    pub spool: PathBuf,
+    /// Return when nothing is left to lease and the spool is empty.
+    pub once: bool,
+    /// Masks failure messages before they are spooled or logged.
+    pub masker: Masker,
+}
+
+/// Runs a worker on this thread until `stop` is cancelled or, with [`Options::once`], its work is done.
+pub fn run<W: Worker>(worker: &W, options: Options, stop: &Stop) -> anyhow::Result<()> {
+    let spool = Spool::open(&options.spool)?;
+    let instance = spool.instance().context("cannot write to the spool")?;
+    let client = Client::new(&options.hub, options.token)?;
+    let outbox = Outbox::new(Name::fixed(W::NAME), client, options.masker, spool);
+    let runner = Runner { worker, outbox: &outbox, instance, once: options.once, stop };
+
+    let _span = tracing::info_span!("worker", name = W::NAME).entered();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    runtime.block_on(async {
+        tokio::select! {
+            never = outbox.flush() => match never {},
+            () = runner.run() => {}
+        }
+    });
+    // A dropped step's blocking work has no one left to report to.
+    runtime.shutdown_background();
+    Ok(())
+}
+
+struct Runner<'a, W> {
+    worker: &'a W,
+    outbox: &'a Outbox,
+    instance: Name,
+    once: bool,
+    stop: &'a Stop,
+}
+
+impl<W: Worker> Runner<'_, W> {
+    async fn run(&self) {
+        let profile = self.worker.profile();
+        let queues = profile.queues.clone();
+        let Some(beat) = self.stop.run_until_cancelled(self.connect(profile)).await else { return };
+        // A step in one queue can make work in another, so only a round that did nothing is the last.
+        while join_all(queues.iter().map(|queue| self.drain(queue, beat))).await.contains(&true) {}
+        if timeout(GRACE, self.outbox.flushed()).await.is_err() {
+            tracing::warn!("stopping with results in the spool; the next start delivers them");
+        }
+    }
+
+    /// Introduces the worker, and returns the time between heartbeats.
+    async fn connect(&self, profile: Profile) -> Duration {
+        let client = self.outbox.client();
+        let about = persist("reach the hub", async || client.about().await).await;
+        // What an earlier run finished must land before the hub takes that run's leases back.
+        self.outbox.flushed().await;
+        let announce = Announce { instance: self.instance.clone(), profile };
+        let announced = persist("announce", async || client.call(&announce).await).await;
+        if announced.replayed > 0 {
+            tracing::info!(steps = announced.replayed, "the rules changed: replaying paused work");
+        }
+        Duration::from_millis(about.lease_ms / 3)
+    }
+
+    /// Works a queue until told to stop or, with `once`, until it is empty. Says whether it had work.
+    async fn drain(&self, queue: &Queue, beat: Duration) -> bool {
+        let request = Lease {
+            queue: queue.clone(),
+            max: self.worker.batch(queue),
+            wait_ms: if self.once { 0 } else { x1::MAX_WAIT_MS },
+            instance: Some(self.instance.clone()),
+            draining: self.once,
+        };
+        let lease = || persist("lease", async || self.outbox.client().call(&request).await);
+        let mut worked = false;
+        while let Some(steps) = self.stop.run_until_cancelled(lease()).await {
+            if !steps.is_empty() {
+                worked = true;
+                let leases = steps.iter().map(|step| step.lease.clone()).collect();
+                tokio::select! {
+                    biased;
+                    () = self.work_through(steps) => {}
+                    () = self.beat(Heartbeat { leases }, beat) => {}
+                }
+            } else if self.once {
+                break;
+            }
+        }
+        worked
+    }
+
+    async fn work_through(&self, steps: Vec<Step>) {
+        let mut outcomes = Vec::with_capacity(steps.len());
+        for step in steps {
+            let lease = step.lease.clone();
+            let end = if self.stop.is_cancelled() {
+                None
+            } else {
+                self.graciously(self.work(step)).await
+            };
+            let end = end.unwrap_or_else(|| End::Postpone { until: Timestamp::now() });
+            outcomes.push(Outcome { lease, end });
+        }
+        self.graciously(self.outbox.finish(outcomes)).await;
+        // Leasing again before the hub has these ends could bring the same steps back.
+        self.stop.run_until_cancelled(self.outbox.flushed()).await;
+    }
+
+    async fn work(&self, step: Step) -> End {
+        let work = AssertUnwindSafe(async { self.worker.work(step, self.outbox).await });
+        let ended = work.catch_unwind().await.unwrap_or_else(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let text = text.or_else(|| panic.downcast_ref::<&str>().copied());
+            Err(Failure::parse(format!("the step panicked: {}", text.unwrap_or_default())))
+        });
+        ended.unwrap_or_else(|failure| {
+            let message = self.outbox.mask(&failure.message);
+            tracing::warn!(code = %failure.code, "{message}");
+            End::Fail(Failure { message, ..failure })
+        })
+    }
+
+    /// Keeps leases alive, and returns if all of them are lost.
+    async fn beat(&self, heartbeat: Heartbeat, every: Duration) {
+        loop {
+            sleep(every).await;
+            // A missed beat is no loss: an expired lease counts until another worker takes the step.
+            if let Ok(Ok(lost)) = timeout(every, self.outbox.client().call(&heartbeat)).await
+                && lost.refused.len() == heartbeat.leases.len()
+            {
+                return;
+            }
+        }
+    }
+
+    /// Runs `future` to its end, unless it is still going a while after a stop.
+    async fn graciously<T>(&self, future: impl Future<Output = T>) -> Option<T> {
+        tokio::select! {
+            biased;
+            value = future => Some(value),
+            () = self.stop.cancelled().then(|()| sleep(GRACE)) => None,
+        }
+    }
+}
