@@ -1,0 +1,29 @@
+//! `lugger release`: lets stopped steps run again.
+
+use contract::x1::Release;
+
+use crate::output::{Output, count};
+use crate::owner::Target;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// What `lugger status` lists it as: a record's id, a source's name or a fingerprint
+    #[arg(required_unless_present = "all")]
+    id: Option<String>,
+    /// Release every stopped step
+    #[arg(long, conflicts_with = "id")]
+    all: bool,
+    #[command(flatten)]
+    target: Target,
+}
+
+pub(super) async fn run(args: Args, out: &mut Output) -> anyhow::Result<()> {
+    let mut owner = args.target.connect().await?;
+    let answer = owner.call(&Release { id: args.id }).await?;
+    let steps = count(answer.released as u64, "step");
+    let when = if owner.running_at().is_some() { "now" } else { "when `lugger up` next runs" };
+    Ok(out.print([answer], || match answer.released {
+        0 => ["Nothing is stopped.".to_owned()],
+        _ => [format!("Released {steps}, to run again {when}.")],
+    })?)
+}

@@ -1,0 +1,58 @@
+//! `lugger sources`: each source, what its latest run found and when it runs next.
+
+use contract::x1::{ListSources, Source, Tally};
+
+use crate::output::{Output, time_or};
+use crate::owner::Target;
+use crate::table::Table;
+
+pub(super) async fn run(target: Target, out: &mut Output) -> anyhow::Result<()> {
+    let sources = target.connect().await?.call(&ListSources {}).await?;
+    if sources.is_empty() {
+        out.remark([
+            "There are no sources. Add a [[source]] to the settings and run `lugger up`.",
+        ])?;
+    }
+    Ok(out.print(&sources, || describe(&sources))?)
+}
+
+/// A table of sources, and under it whatever went wrong in them.
+pub(super) fn describe(sources: &[Source]) -> Vec<String> {
+    let mut table =
+        Table::headed(["SOURCE", "TOOL", "NEW", "KNOWN", "MIRROR", "REFUSED", "RAN", "NEXT RUN"]);
+    let mut notes = Table::bare();
+    for source in sources {
+        let Source { name, tool, tally, .. } = source;
+        let ran = time_or(source.last_run, "never");
+        let next =
+            if source.running { "running".into() } else { time_or(source.next_run, "paused") };
+        let refused = refused(source);
+        table.row([name, tool, &tally.new, &tally.known, &tally.mirror, &refused, &ran, &next]);
+        for trouble in troubles(source) {
+            notes.row([name, &trouble]);
+        }
+    }
+    let mut sections = vec![table.lines(), notes.lines()];
+    sections.retain(|lines| !lines.is_empty());
+    sections.join(&String::new())
+}
+
+/// How many entries the latest run refused. The hub's counts are those of the latest good one.
+pub(super) fn refused(source: &Source) -> u64 {
+    if source.error.is_some() { 0 } else { source.refused.values().sum() }
+}
+
+/// Why the latest run failed, or why it refused what it did.
+pub(super) fn troubles(source: &Source) -> Vec<String> {
+    match &source.error {
+        Some(failure) => vec![format!("failed with {}: {failure}", failure.code)],
+        None => {
+            source.refused.iter().map(|(why, count)| format!("refused {count}: {why}")).collect()
+        }
+    }
+}
+
+/// Counts of verdicts, in words.
+pub(super) fn verdicts(Tally { new, known, mirror }: Tally, refused: u64) -> String {
+    format!("{new} new, {known} known, {mirror} mirror, {refused} refused")
+}

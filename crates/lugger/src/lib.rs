@@ -1,1 +1,0 @@
-//! The hub, both workers and the operator's commands in one program.
