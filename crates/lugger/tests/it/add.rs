@@ -1,0 +1,62 @@
+//! `lugger add` gives every row a verdict.
+
+use serde_json::json;
+
+use crate::harness::{Site, assert_recorded_once, column, link};
+
+#[test]
+fn each_row_gets_its_own_verdict_in_order() {
+    let site = Site::new("");
+    let rows: [&[u8]; 8] = [
+        b"\xEF\xBB\xBFhttps://example.org/rates/?utm_source=mail",
+        b"",
+        b"EXAMPLE.org/rates",
+        b"https://example.org/caf\xE9",
+        b"http://www.example.org/rates",
+        &b"x".repeat(20_000),
+        b"https://user:hunter2@example.org/",
+        b"https://example.net/forms",
+    ];
+    site.write("list.txt", rows.join(&b"\r\n"[..]));
+
+    let address = "https://example.org/rates";
+    assert_eq!(
+        site.json("lugger add list.txt"),
+        [
+            json!({"row": 1, "verdict": "new", "id": "PA-0001", "address": address}),
+            json!({"row": 3, "verdict": "known", "id": "PA-0001", "address": address}),
+            json!({"row": 4, "verdict": "refused", "reason": "the line is not UTF-8 text"}),
+            json!({"row": 5, "verdict": "mirror", "id": "PA-0001", "address": "http://www.example.org/rates"}),
+            json!({"row": 6, "verdict": "refused", "reason": "the line is longer than 16 KiB"}),
+            json!({"row": 7, "verdict": "refused", "reason": "the address contains a user name or password"}),
+            json!({"row": 8, "verdict": "new", "id": "PA-0002", "address": "https://example.net/forms"}),
+        ]
+    );
+    assert_eq!(
+        site.json("lugger items")[0],
+        json!({
+            "id": "PA-0001", "state": "recorded", "mark": "new", "address": address,
+            "link": "https://example.org/rates/", "title": "example.org/rates", "source": "add",
+            "sightings": 1, "mirrors": ["http://www.example.org/rates"],
+        })
+    );
+    let again = site.run("lugger add list.txt").succeeded();
+    assert!(again.contains("7 rows: 0 new") && again.contains("3 refused"), "{again}");
+}
+
+#[test]
+fn commands_that_start_together_take_turns() {
+    const LINKS: usize = 2500;
+    let site = Site::new("");
+    site.write("list.txt", (1..=LINKS).map(link).collect::<Vec<_>>().join("\n"));
+
+    let adds = [(); 3].map(|()| site.start("lugger add list.txt --json"));
+
+    let mut new = 0;
+    for rows in adds.map(|add| add.wait().json()) {
+        assert!(column(&rows, "row").into_iter().eq(1..=LINKS));
+        new += rows.iter().filter(|row| row["verdict"] == "new").count();
+    }
+    assert_eq!(new, LINKS);
+    assert_recorded_once(&site.json("lugger items"), LINKS);
+}

@@ -1,0 +1,109 @@
+//! Small servers on loopback for the programs to talk to.
+
+use std::io::{self, Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
+use std::sync::{Arc, Mutex, mpsc};
+use std::thread;
+
+use axum::routing::post;
+use axum::{Json, Router};
+use serde_json::Value;
+
+use super::{eventually, runtime};
+
+fn listen() -> (TcpListener, String) {
+    let listener = TcpListener::bind("127.0.0.1:0").expect("a free port");
+    let url = format!("http://{}", listener.local_addr().expect("its address"));
+    (listener, url)
+}
+
+/// Takes webhooks.
+pub struct Receiver {
+    pub url: String,
+    bodies: mpsc::Receiver<Value>,
+}
+
+impl Receiver {
+    pub fn start() -> Self {
+        let (listener, url) = listen();
+        let (sender, bodies) = mpsc::channel();
+        let take = move |Json(body): Json<Value>| async move { drop(sender.send(body)) };
+        thread::spawn(move || {
+            runtime().block_on(async {
+                listener.set_nonblocking(true)?;
+                let listener = tokio::net::TcpListener::from_std(listener)?;
+                axum::serve(listener, Router::new().route("/", post(take))).await
+            })
+        });
+        Self { url, bodies }
+    }
+
+    /// The bodies that have come since it was last asked.
+    pub fn received(&self) -> Vec<Value> {
+        self.bodies.try_iter().collect()
+    }
+}
+
+/// Stands between a worker and its hub, and goes silent after so many bytes of answers.
+///
+/// That holds a run at its worst moment: the hub has stored a batch, and the worker does not know.
+pub struct Relay {
+    pub url: String,
+    state: Arc<Mutex<Route>>,
+}
+
+#[derive(Default)]
+struct Route {
+    hub: String,
+    allowance: usize,
+}
+
+impl Relay {
+    pub fn start() -> Self {
+        let (listener, url) = listen();
+        let state = Arc::<Mutex<Route>>::default();
+        let route = Arc::clone(&state);
+        thread::spawn(move || {
+            for worker in listener.incoming().flatten() {
+                let route = Arc::clone(&route);
+                thread::spawn(move || {
+                    let _ = relay(&worker, &route);
+                    worker.shutdown(Shutdown::Both)
+                });
+            }
+        });
+        Self { url, state }
+    }
+
+    /// Sends new connections to `hub`, and lets `allowance` bytes of answers through.
+    pub fn open(&self, hub: &str, allowance: usize) {
+        let hub = hub.trim_start_matches("http://").to_owned();
+        *self.state.lock().expect("the route") = Route { hub, allowance };
+    }
+
+    pub fn await_silence(&self) {
+        eventually("an answer is held back", || {
+            self.state.lock().expect("the route").allowance == 0
+        });
+    }
+}
+
+fn relay(mut worker: &TcpStream, route: &Mutex<Route>) -> io::Result<()> {
+    let mut hub = match &*route.lock().expect("the route") {
+        Route { allowance: 0, .. } => return Ok(()),
+        Route { hub, .. } => TcpStream::connect(hub)?,
+    };
+    let (mut calls, mut to_hub) = (worker.try_clone()?, hub.try_clone()?);
+    thread::spawn(move || {
+        let _ = io::copy(&mut calls, &mut to_hub);
+        to_hub.shutdown(Shutdown::Both)
+    });
+    let mut buffer = [0; 4096];
+    while let read @ 1.. = hub.read(&mut buffer)? {
+        let mut route = route.lock().expect("the route");
+        let allowed = read.min(route.allowance);
+        route.allowance -= allowed;
+        worker.write_all(&buffer[..allowed])?;
+    }
+    Ok(())
+}

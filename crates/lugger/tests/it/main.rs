@@ -1,0 +1,9 @@
+//! Tests of the real programs, each in a folder of its own and on ports that the system picks.
+
+mod add;
+mod conformance;
+mod crashes;
+mod example;
+mod failures;
+mod harness;
+mod services;
