@@ -8,7 +8,7 @@ const BUILT_IN_WORDS: &str = "calculator, estimator, tool, toolkit, toolbox, tem
     workbook, spreadsheet, checklist, form, wizard, lookup, look up, finder, locator, database, \
     dashboard, generator, matrix, forecast, guidebook, handbook, playbook, size standard, \
     wage determination, per diem, naics, contract opportunity, contracting opportunity, \
-    subcontracting opportunity, business search, system for award management";
+    subcontracting opportunity, small business search, system for award management";
 
 /// Words and phrases, of which a link must have one. An empty list takes every link.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -23,14 +23,24 @@ impl Words {
 
     /// Whether `text` has one of the phrases as whole words, singular or plural.
     pub fn admit(&self, text: &str) -> bool {
-        let has_phrase = |words: Vec<String>| {
-            self.0.iter().any(|phrase| {
-                let mut runs = words.windows(phrase.len());
-                runs.any(|run| run.iter().zip(phrase).all(|(a, b)| same_noun(a, b)))
-            })
-        };
+        let has_phrase = |words: Vec<String>| (1..=words.len()).any(|end| self.ends(&words[..end]));
         // Both readings count: `RateCalculator` is two words, and `eBuy` is one.
         self.0.is_empty() || has_phrase(words_of(text)) || has_phrase(words_of(&uncamel(text)))
+    }
+
+    /// Whether a path's last part has a phrase, or one of its folders is named for one.
+    ///
+    /// A name's last word says what it is: `rate-tools` holds tools, and `tool-news` holds news.
+    pub fn admit_path(&self, path: &str) -> bool {
+        let (folders, last) = path.rsplit_once('/').unwrap_or(("", path));
+        self.admit(last) || folders.split('/').any(|folder| self.ends(&words_of(folder)))
+    }
+
+    fn ends(&self, words: &[String]) -> bool {
+        self.0.iter().any(|phrase| {
+            let mut pairs = words.iter().rev().zip(phrase.iter().rev());
+            words.len() >= phrase.len() && pairs.all(|(a, b)| same_noun(a, b))
+        })
     }
 }
 
@@ -142,6 +152,13 @@ mod tests {
         {
             assert!(!words.admit(text), "{text}");
         }
+    }
+
+    #[test]
+    fn a_folder_counts_only_when_it_is_named_for_a_word() {
+        let words = Words::listed("tool");
+        assert!(words.admit_path("/rate-tools/start") && words.admit_path("/a/tool-finder"));
+        assert!(!words.admit_path("/tool-news/today") && !words.admit_path("/PubTool/list"));
     }
 
     #[test]

@@ -14,9 +14,10 @@ const SOCIAL: &str = "addthis.com addtoany.com bsky.app digg.com facebook.com fb
 const MEETINGS: &str = "gotomeeting.com gotowebinar.com meet.google.com teams.live.com \
     teams.microsoft.com teams.microsoft.us webex.com zoom.us zoomgov.com";
 
-/// Viewers, browsers, translators and mailing lists.
+/// Viewers, browsers, translators, app stores and mailing lists.
 const HELPERS: &str = "get.adobe.com adobe.com/products/acrobat adobe.com/acrobat/pdf-reader \
-    browsehappy.com enable-javascript.com translate.google.com govdelivery.com/accounts/";
+    browsehappy.com enable-javascript.com translate.google.com govdelivery.com/accounts/ \
+    apps.apple.com itunes.apple.com play.google.com";
 
 /// Path segments, without their punctuation or extension, that lead to a login.
 const LOGIN_SEGMENTS: &str = "login logon logout logoff signin signout wplogin";
@@ -31,7 +32,8 @@ const LOGIN_LABELS: &[&str] =
 /// The whole text of a link in a site's header, footer or pager.
 const FIXTURE_LABELS: &str = "about,about us,about this site,accessibility,accessibility statement,\
     accessibility policy,accessibility section 508,section 508,back,back to top,careers,contact,\
-    contact us,cookie policy,copyright,disclaimer,link disclaimer,email,english,español,espanol,\
+    contact us,cookie policy,copyright,disclaimer,link disclaimer,email,english,español,espanol,en español,\
+    contact form,feedback form,report a problem,report a website issue,rss feeds,social media,\
     feedback,first,foia,freedom of information act,home,homepage,home page,information quality,\
     inspector general,last,next,next page,no fear act,no fear act data,open government,open gov,\
     plain language,plain writing,prev,previous,previous page,print,privacy,privacy policy,\
@@ -56,7 +58,7 @@ pub(crate) fn anywhere(address: &Address) -> Option<&'static str> {
         Some("an online meeting")
     } else {
         let viewer = path == "/" && at("adobe.com");
-        (viewer || at(HELPERS)).then_some("a viewer, translator or mailing list")
+        (viewer || at(HELPERS)).then_some("a viewer, translator, app store or mailing list")
     }
 }
 

@@ -72,7 +72,7 @@ enum Place {
     #[default]
     Outside,
     InName,
-    /// Inside it still, but past the heading that names it.
+    /// Inside it still, but past the words that name it.
     PastName,
 }
 
@@ -170,6 +170,10 @@ fn open(shared: &Rc<RefCell<Scan>>, element: &mut Element<'_, '_>) -> HandlerRes
     let is_anchor = tag == "a";
     let is_block = !INLINE.contains(&tag.as_str());
     let is_container = CONTAINERS.contains(&tag.as_str());
+    // In a link round a card, a paragraph after the name is its description.
+    if tag == "p" && scan.anchor().is_some_and(|anchor| !anchor.text.trim().is_empty()) {
+        scan.place = Place::PastName;
+    }
     let is_heading = scan.place == Place::InName && matches!(tag.as_bytes(), [b'h', b'1'..=b'6']);
     // An icon font draws a word such as "launch" as a picture.
     let is_icon = scan.place == Place::InName

@@ -122,3 +122,32 @@ impl Worker for Trawl {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn settle(source: Origin, address: &str, title: &str) -> End {
+        let trawl = Trawl::new(&settings::File::default()).unwrap();
+        trawl.settle(&v1::Found { source, title: title.into(), address: address.into() })
+    }
+
+    #[test]
+    fn a_discovered_item_settles_on_its_clean_address() {
+        let end = settle(Origin::WebSweep, "https://A.gov/x/?utm_source=y", "X");
+        assert!(matches!(end, End::Settle { find, .. } if find.address == "https://a.gov/x"));
+    }
+
+    #[test]
+    fn a_discovered_item_that_is_refused_is_rejected_with_the_reason() {
+        for (address, title, reason) in
+            [("http://10.0.0.1/", "X", "IP address"), ("https://a.gov/", "(CUI) Rates", "CUI")]
+        {
+            let End::Complete { state, result } = settle(Origin::SamGov, address, title) else {
+                panic!("{address} was not refused");
+            };
+            assert_eq!(state, State::Rejected);
+            assert!(result.unwrap()["reason"].as_str().unwrap().contains(reason));
+        }
+    }
+}

@@ -20,7 +20,7 @@ pub(crate) fn links(text: &str, rules: &Rules) -> Vec<Result<Address, Refusal>> 
     if starts(text).next().is_none() {
         return Vec::new();
     }
-    let text = set_apart(&readable(text));
+    let text = end_hosts(&set_apart(&readable(text)));
     let mut finder = LinkFinder::new();
     let found = finder.kinds(&[LinkKind::Url]).links(&text);
     found.map(|link| address(link.as_str(), &text[link.end()..], rules)).collect()
@@ -29,8 +29,9 @@ pub(crate) fn links(text: &str, rules: &Rules) -> Vec<Result<Address, Refusal>> 
 fn address(found: &str, after: &str, rules: &Rules) -> Result<Address, Refusal> {
     let found = unglue(found);
     let elided = after.starts_with("...") && !found.ends_with('/');
-    // A lone hyphen or `=` is where a line was wrapped.
-    if elided || found.ends_with(['-', '=', '%']) && !found.contains('&') {
+    // A path that ends in a hyphen, or a query with no value, is where a line was wrapped.
+    let lacks_value = found.split_once('=').is_some_and(|(_, value)| value.is_empty());
+    if elided || lacks_value || found.ends_with('-') && !found.contains('=') {
         return Err(Refusal::CutShort);
     }
     let address = rules.normalize(found)?;
@@ -85,14 +86,31 @@ fn set_apart(text: &str) -> String {
     spaced + &text[copied..]
 }
 
+/// Puts a space after each host that runs straight into its sentence, as in `sam.gov).Then`.
+fn end_hosts(text: &str) -> String {
+    let mut pieces = text.split("://");
+    let mut spaced = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        // `:` and `@` stay, so that a port is kept and a password is refused.
+        let end = piece.find(|c: char| !c.is_alphanumeric() && !".-_:@%".contains(c));
+        let host = &piece[..end.unwrap_or(piece.len())];
+        let labelled =
+            host.split_once(':').filter(|(_, after)| after.chars().all(char::is_alphabetic));
+        let end = glued_host(host).or(labelled.map(|(name, _)| name.len())).unwrap_or(host.len());
+        let (host, rest) = piece.split_at(end);
+        spaced.extend([
+            "://",
+            host,
+            if rest.starts_with(['/', '?', '#']) { "" } else { " " },
+            rest,
+        ]);
+    }
+    spaced
+}
+
 /// Cuts off the start of the next sentence, which is glued on wherever a line break was dropped.
 fn unglue(found: &str) -> &str {
-    let host_start = found.find("://").map_or(0, |at| at + 3);
-    let host_end =
-        found[host_start..].find(['/', '?', '#']).map_or(found.len(), |n| host_start + n);
-    if let Some(end) = glued_host(&found[host_start..host_end]) {
-        return &found[..host_start + end];
-    }
+    let host_end = found.match_indices('/').nth(2).map_or(found.len(), |(slash, _)| slash);
     let found = found.split_once("---").filter(|_| found.ends_with('-')).map_or(found, |cut| cut.0);
     let kept = match found.rfind(['.', ',', ';']).filter(|&at| at >= host_end) {
         Some(at) if !found.contains('?') && is_next_word(&found[..at], &found[at..]) => {

@@ -104,6 +104,10 @@ fn field(body: &str, name: &str) -> Option<String> {
 
 /// The address in an answer, which may be a sentence, a Markdown link or a bare domain.
 fn address(answer: &str, rules: &Rules) -> Result<Address, Refusal> {
+    // An answer that is nothing but an address has no sentence to be cut out of.
+    if !answer.contains([' ', '\n', ']', '*']) && !answer.ends_with(['.', ',', ')']) {
+        return Ok(rules.normalize_typed(answer)?);
+    }
     let target = answer.split_once("](").map_or(answer, |(_, target)| target);
     prose::links(target, rules).into_iter().next().unwrap_or_else(|| {
         let word = target.split_whitespace().next().unwrap_or_default();

@@ -99,7 +99,9 @@ impl Notice {
     /// What people know the notice by. Its number comes first, because long titles are cut.
     fn name(&self, title: &str) -> String {
         let words: Vec<_> = title.split_whitespace().filter(|word| !is_email(word)).collect();
-        let number = present(&self.solicitation).map(|number| one_line(number, SOLICITATION_BYTES));
+        let number = present(&self.solicitation)
+            .filter(|number| !title.starts_with(number) && !is_email(number));
+        let number = number.map(|number| one_line(number, SOLICITATION_BYTES));
         match (number, present(&words.join(" "))) {
             (Some(number), Some(title)) => format!("notice {number}: {title}"),
             (None, Some(title)) => format!("notice: {title}"),
@@ -120,8 +122,9 @@ impl Notice {
         }
         // A description is a fragment, and often a cut one: what it has is all that there is.
         let (page, _) = html::read(text.as_bytes(), UTF_8);
-        let targets = page.anchors.iter().map(|anchor| anchor.href.replace(' ', "%20"));
-        let mut links: Vec<_> = targets.flat_map(|href| prose::links(&href, rules)).collect();
+        let targets = page.anchors.iter().map(|anchor| anchor.href.trim_end_matches(['.', ',']));
+        let targets = targets.filter(|href| href.contains("://") || href.starts_with("www."));
+        let mut links: Vec<_> = targets.map(|href| Ok(rules.normalize_typed(href)?)).collect();
         links.extend(prose::links(&page.text, rules));
         (page.text, links)
     }

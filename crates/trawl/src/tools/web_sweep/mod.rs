@@ -5,8 +5,8 @@ mod title;
 use std::collections::{HashMap, HashSet};
 
 use address::{Address, Rules};
-use contract::LinkKind;
 use contract::x1::Failure;
+use contract::{Digest, LinkKind};
 use percent_encoding::percent_decode_str;
 use url::Url;
 use worker::SubTool;
@@ -17,7 +17,7 @@ use crate::document::Document;
 use crate::filter::Words;
 use crate::harvest::Harvest;
 use crate::html::{self, Page};
-use crate::{Refusal, furniture};
+use crate::{Refusal, clean, furniture};
 
 pub(super) const TOOL: SubTool<Extract> =
     SubTool { name: "web-sweep", rules: include_str!("match.yaml"), logic: read };
@@ -57,7 +57,7 @@ fn sweep(page: &Page, harvest: &mut Harvest<'_>) {
         }
     }
     let calculators = Words::listed(CALCULATOR_WORDS);
-    let mut taken = HashSet::new();
+    let (mut taken, mut used_titles) = (HashSet::new(), HashSet::new());
     for anchor in page.anchors.iter().filter(|anchor| is_candidate(&anchor.href)) {
         let address = match resolve(&anchor.href, base.as_ref(), rules) {
             Ok(address) if taken.contains(&address.key()) => continue,
@@ -70,7 +70,7 @@ fn sweep(page: &Page, harvest: &mut Harvest<'_>) {
         let title = title::of(anchor).or_else(|| titles.get(&anchor.href).cloned());
         let title = title.unwrap_or_default();
         let path = percent_decode_str(furniture::path(&address)).decode_utf8_lossy();
-        let has = |words: &Words| words.admit(&title) || words.admit(&path);
+        let has = |words: &Words| words.admit(&title) || words.admit_path(&path);
         let objection = if own.as_ref().is_some_and(|own| own.twin() == address.twin()) {
             Some("the page itself")
         } else {
@@ -86,6 +86,12 @@ fn sweep(page: &Page, harvest: &mut Harvest<'_>) {
         } else {
             taken.insert(address.key());
             let kind = if has(&calculators) { LinkKind::Calculator } else { LinkKind::Link };
+            // Two links called "Forms" must be told apart in a list.
+            let title = if title.is_empty() || used_titles.insert(Digest::of(&title)) {
+                title
+            } else {
+                format!("{title} ({})", clean::label(&address))
+            };
             harvest.offer(&address, &title, kind, &via);
         }
     }

@@ -4,7 +4,7 @@ use crate::filter::words_of;
 use crate::html::Anchor;
 
 /// Text made only of these words says nothing of where its link leads.
-const EMPTY_WORDS: &str = "a about access an and arrow at button click continue details doc docx \
+const EMPTY_WORDS: &str = "a about access an and arrow as at button click continue details dita doc docx \
     document download external file find for full get go here html icon image info information it \
     kb launch learn link logo mb more new now null on online open opens out page pdf please read \
     reading see site start started tab tap the this to undefined untitled version view visit web \
@@ -49,6 +49,7 @@ fn tidy(text: &str) -> String {
             || ('\u{E000}'..='\u{F8FF}').contains(&c)
     };
     let text = text.trim_matches(is_decoration);
+    let text = [" logo", " Logo"].iter().find_map(|end| text.strip_suffix(end)).unwrap_or(text);
     let lower = text.to_ascii_lowercase();
     match INVITATIONS.iter().find(|invitation| lower.starts_with(**invitation)) {
         Some(invitation) => capitalized(&text[invitation.len()..]),
@@ -69,5 +70,9 @@ fn says_something(name: &str) -> bool {
         let word = word.trim_start_matches(char::is_numeric);
         word.chars().count() < 2 && word.is_ascii() || EMPTY_WORDS.split(' ').any(|w| w == word)
     };
-    !is_address && !is_contact && !words_of(name).iter().all(is_empty)
+    let words = words_of(name);
+    // "Document 12" is a name, though neither of its words would be one alone.
+    let is_numbered = matches!(&words[..], [noun, number]
+    if noun.starts_with(char::is_alphabetic) && number.chars().all(char::is_numeric));
+    !is_address && !is_contact && (is_numbered || !words.iter().all(is_empty))
 }

@@ -1,0 +1,146 @@
+//! Saved documents, sound and broken, through `trawl preview`.
+
+use std::path::{Path, PathBuf};
+
+use crate::{Ran, preview, read, trawl};
+
+const BASE: &str = "base = 'https://www.agency.example.gov/start'";
+
+fn fixtures(tool: &str) -> PathBuf {
+    let tools = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/tools");
+    tools.join(tool.replace('-', "_")).join("fixtures")
+}
+
+#[track_caller]
+fn assert_fails(ran: &Ran, code: &str, cause: &str) {
+    assert_eq!(ran.code, Some(1), "{}", ran.err);
+    assert!(ran.err.contains(code) && ran.err.contains(cause), "{}", ran.err);
+}
+
+#[test]
+fn every_fixture_gives_its_golden_output() {
+    for (tool, more) in [("sam-gov", ""), ("github-issues", ""), ("web-sweep", BASE)] {
+        for entry in fixtures(tool).read_dir().unwrap() {
+            let name = entry.unwrap().file_name().into_string().unwrap();
+            if name.contains(".snap") {
+                continue;
+            }
+            let ran = preview(tool, more, &read(fixtures(tool).join(&name)));
+            assert_eq!(ran.code, Some(0), "{name}: {}", ran.err);
+            insta::with_settings!({
+                snapshot_path => fixtures(tool),
+                prepend_module_to_snapshot => false,
+                omit_expression => true,
+            }, { insta::assert_snapshot!(name, ran.out + &ran.err) });
+        }
+    }
+}
+
+#[test]
+fn a_document_that_is_cut_short_fails_and_keeps_what_came_before() {
+    for (tool, more, name, cut_at) in [
+        ("sam-gov", "", "reply.json", "Nothing here"),
+        ("sam-gov", "", "extract.csv", "example.gov/cui"),
+        ("sam-gov", "", "extract.csv", ",\"W-10"),
+        ("github-issues", "", "issues.json", "sf33"),
+        ("web-sweep", BASE, "page.html", "Worksheet"),
+        ("web-sweep", BASE, "page.html", "Everything"),
+    ] {
+        let bytes = read(fixtures(tool).join(name));
+        let cut = bytes.windows(cut_at.len()).position(|run| run == cut_at.as_bytes()).unwrap();
+        let (ran, whole) = (preview(tool, more, &bytes[..cut]), preview(tool, more, &bytes));
+        assert_fails(&ran, "E_PARSE", "cut short");
+        assert!(!ran.out.is_empty() && whole.out.starts_with(&ran.out), "{name}: {}", ran.out);
+    }
+}
+
+#[test]
+fn a_corrupt_document_names_its_cause() {
+    let noise: Vec<u8> = (0..=255).collect();
+    for (tool, document, cause) in [
+        ("web-sweep", &b" \n"[..], "empty"),
+        ("web-sweep", &noise, "garbled"),
+        ("sam-gov", br#"{"totalRecords": 3, "opportun"#, "cut short"),
+        ("sam-gov", br#"{"opportunitiesData": [{]}"#, "garbled"),
+        ("sam-gov", br#"{"opportunitiesData": 4}"#, "not an array"),
+        ("sam-gov", br#""NoticeId","Tit"#, "header row"),
+        ("github-issues", b"[] and more", "garbled"),
+    ] {
+        assert_fails(&preview(tool, "", document), "E_PARSE", cause);
+    }
+}
+
+#[test]
+fn a_sound_document_that_no_rule_covers_needs_a_sub_tool() {
+    for (tool, document, format) in [
+        ("web-sweep", "%PDF-1.7\n", "PDF"),
+        ("web-sweep", "<?xml version='1.0'?><rss><link>x</link></rss>", "XML"),
+        ("web-sweep", "[]", "JSON array"),
+        ("sam-gov", "<!doctype html><p>Moved", "HTML"),
+        ("sam-gov", r#"{"code": "1", "description": "Over quota"}"#, "JSON object"),
+        ("sam-gov", "id,name\n1,a\n", "CSV"),
+        ("github-issues", r#"[{"sha": "a"}]"#, "JSON array"),
+    ] {
+        assert_fails(&preview(tool, "", document.as_bytes()), "E_NEEDS_SUBTOOL", format);
+    }
+}
+
+#[test]
+fn a_missing_file_and_a_url_each_say_what_is_wrong() {
+    for (place, code, cause) in [
+        ("file = 'gone'", "E_PARSE", "does not exist"),
+        ("url = 'agency.example.gov'", "E_NEEDS_SUBTOOL", "save the document"),
+    ] {
+        let settings = format!("[[source]]\nname = 's'\ntool = 'web-sweep'\n{place}");
+        let ran = trawl(&["preview", "--config", "l", "s"], &[("l", settings.as_bytes())]);
+        assert_fails(&ran, code, cause);
+    }
+}
+
+#[test]
+fn an_entry_or_a_page_over_its_limit_is_refused_by_name() {
+    let long = "x".repeat(9 << 20);
+    for (tool, start) in [
+        ("sam-gov", "NoticeId,Title,Description\na,b,"),
+        ("sam-gov", r#"{"opportunitiesData": [{"title": ""#),
+        ("web-sweep", "<html><script>"),
+    ] {
+        assert_fails(&preview(tool, "", (start.to_owned() + &long).as_bytes()), "E_PARSE", "limit");
+    }
+}
+
+#[test]
+fn a_byte_order_mark_decides_the_encoding() {
+    let table = "\u{FEFF}NoticeId,Title,Description\na,Café,www.a.gov";
+    let page = "\u{FEFF}<meta charset=latin1><a href=https://a.gov>Café tool</a>";
+    for (tool, text) in [("sam-gov", table), ("web-sweep", page)] {
+        let wide: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [text.as_bytes(), &wide] {
+            let ran = preview(tool, "", bytes);
+            assert!(ran.code == Some(0) && ran.out.contains("Café"), "{}{}", ran.out, ran.err);
+        }
+    }
+}
+
+#[test]
+fn words_and_patterns_choose_the_links() {
+    let page = b"<a href=https://a.gov/news>News</a><a href=https://b.gov/x.pdf>Rate tool</a>";
+    let (news, tool) = ("https://a.gov/news", "https://b.gov/x.pdf");
+    for (more, links) in [
+        ("", &[tool][..]),
+        ("words = []", &[news, tool]),
+        ("words = ['news']", &[news]),
+        ("words = []\ninclude = ['a.gov']", &[news]),
+        ("words = []\ninclude = ['.gov']\nexclude = ['b.gov/*.pdf']", &[news]),
+    ] {
+        assert_eq!(preview("web-sweep", more, page).links(), links, "{more}");
+    }
+}
+
+#[test]
+fn a_page_without_a_base_uses_its_own_address_or_says_that_it_has_none() {
+    let link = "<a href=tool>Tool</a>";
+    assert!(preview("web-sweep", "", link.as_bytes()).err.contains("no `base`"));
+    let page = format!("<link rel=canonical href=https://a.gov/b/c>{link}");
+    assert_eq!(preview("web-sweep", "", page.as_bytes()).links(), ["https://a.gov/b/tool"]);
+}
