@@ -6,7 +6,7 @@
 mod error;
 mod values;
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -14,7 +14,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 pub use toml::Spanned;
 
 pub use error::Error;
-pub use values::{SecretVar, Span};
+pub use values::{Listen, SecretVar, Span};
 
 /// The longest settings file, in bytes.
 const MAX_BYTES: u64 = 1 << 20;
@@ -65,6 +65,27 @@ impl File {
         let before = self.text.bytes().take(span.start);
         let line = 1 + before.filter(|&byte| byte == b'\n').count();
         Error::new(&self.path, Some(line), message)
+    }
+
+    /// Unwraps a value that may be left out, or says `message` at its line if it is out of `range`.
+    pub fn within<T: PartialOrd>(
+        &self,
+        value: Option<Spanned<T>>,
+        range: &RangeInclusive<T>,
+        message: &str,
+    ) -> Result<Option<T>, Error> {
+        match value {
+            Some(value) if !range.contains(value.get_ref()) => {
+                Err(self.error_at(value.span(), message))
+            }
+            value => Ok(value.map(Spanned::into_inner)),
+        }
+    }
+
+    /// Reads the JSON file that a setting names, and blames that setting's line if it cannot.
+    pub fn read_json<T: DeserializeOwned>(&self, path: &Spanned<PathBuf>) -> Result<T, Error> {
+        read_json(&self.resolve(path.get_ref()))
+            .map_err(|error| self.error_at(path.span(), error.to_string()))
     }
 
     /// A path from the settings, taken from the file's own folder if it is relative.

@@ -1,5 +1,6 @@
 //! The kinds of value that several sections use.
 
+use std::net::{Ipv4Addr, SocketAddr};
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -74,5 +75,32 @@ impl TryFrom<String> for SecretVar {
                 "expected the name of a variable in capitals, such as \"API_KEY\"; the secret itself does not go in this file",
             )
         }
+    }
+}
+
+/// Where to listen: `127.0.0.1:7870`, `localhost:7870`, or `:7870` for every interface.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Listen(pub SocketAddr);
+
+impl FromStr for Listen {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let on = |host: Ipv4Addr, port: &str| port.parse().ok().map(|port| (host, port).into());
+        let address = match text.trim().rsplit_once(':') {
+            Some(("", port)) => on(Ipv4Addr::UNSPECIFIED, port),
+            Some(("localhost", port)) => on(Ipv4Addr::LOCALHOST, port),
+            _ => text.trim().parse().ok(),
+        };
+        address.map(Self).ok_or(r#"expected an IP address and a port, such as "127.0.0.1:7870""#)
+    }
+}
+
+impl TryFrom<String> for Listen {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
     }
 }

@@ -8,6 +8,8 @@ use fingerprint::Masker;
 use serde::Deserialize;
 use tokio::signal::unix::{SignalKind, signal};
 use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 use url::Url;
 
 use crate::{Options, Stop, Token};
@@ -30,14 +32,17 @@ pub fn main(program: impl FnOnce() -> anyhow::Result<()>) -> ExitCode {
 /// Logs go to standard error. `LUGGER_LOG` sets the level, and `LUGGER_LOG_FORMAT=json` the form.
 fn start_logging() {
     let level = std::env::var("LUGGER_LOG").ok().and_then(|level| level.parse().ok());
+    // Libraries stay silent, because their debugging lines name hosts, which can be secrets.
+    let ours = ["bellbuoy", "hub", "lugger", "portal", "trawl", "worker"];
+    let filter = Targets::new().with_targets(ours.map(|name| (name, level.unwrap_or(Level::INFO))));
     let logs = tracing_subscriber::fmt()
         .with_writer(io::stderr)
         .with_target(false)
-        .with_max_level(level.unwrap_or(Level::INFO));
+        .with_max_level(Level::TRACE);
     if std::env::var_os("LUGGER_LOG_FORMAT").is_some_and(|format| format == "json") {
-        logs.json().flatten_event(true).with_span_list(false).init();
+        logs.json().flatten_event(true).with_span_list(false).finish().with(filter).init();
     } else {
-        logs.init();
+        logs.finish().with(filter).init();
     }
     // A panic's message can quote input, so only its place is logged.
     std::panic::set_hook(Box::new(|panic| {

@@ -35,6 +35,11 @@ pub struct Report {
 impl Report {
     /// The longest id, in bytes.
     pub const MAX_ID_BYTES: usize = 256;
+
+    /// An ordinary error with no id, which happened when it arrives.
+    pub fn new(worker: Name, code: Code, message: &str, affects: Option<Name>) -> Self {
+        Self { id: None, worker, code, message: message.to_owned(), kind: None, affects, at: None }
+    }
 }
 
 words! {

@@ -116,7 +116,7 @@ pub struct Step {
 
 /// What a step asks for, with all that is needed to do it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
+#[serde(tag = "step", rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum Work {
     /// Move item `id` on from `state`. Ends in [`End::Complete`] or, for Trawl, [`End::Settle`].

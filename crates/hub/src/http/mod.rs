@@ -1,0 +1,56 @@
+//! The private listener: routes, and who may call them.
+
+mod feed;
+mod v1;
+mod wire;
+mod x1;
+
+use std::io;
+use std::time::Duration;
+
+use axum::Router;
+use axum::routing::get;
+use axum::serve::ListenerExt;
+use contract::Refusal;
+use serde_json::json;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+use self::wire::{Refused, ok};
+use crate::Hub;
+
+/// How long calls in progress have to finish after a stop.
+const GRACE: Duration = Duration::from_secs(3);
+
+/// What every handler has.
+#[derive(Clone)]
+struct App {
+    hub: Hub,
+    /// Ends the calls that would otherwise wait.
+    stop: CancellationToken,
+}
+
+pub(crate) async fn serve(
+    hub: Hub,
+    listener: TcpListener,
+    stop: CancellationToken,
+) -> io::Result<()> {
+    let routes = Router::new()
+        .route("/healthz", get(async || ok(&json!({"status": "ok"}))))
+        .merge(v1::routes())
+        .merge(x1::routes())
+        .method_not_allowed_fallback(async || Refused(Refusal::WrongMethod))
+        .fallback(async || Refused(Refusal::NoSuchCall))
+        .with_state(App { hub, stop: stop.clone() });
+    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+    let serving =
+        axum::serve(listener, routes).with_graceful_shutdown(stop.clone().cancelled_owned());
+    let overdue = async {
+        stop.cancelled().await;
+        tokio::time::sleep(GRACE).await;
+    };
+    tokio::select! {
+        served = serving.into_future() => served,
+        () = overdue => Ok(()),
+    }
+}

@@ -1,0 +1,91 @@
+//! The calls of Muster contract v1.
+
+use axum::Router;
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::response::IntoResponse;
+use axum::routing::{get, post};
+use contract::caller::{CONN, COUNTERSIGN, SHIPKEEPER, TRAWL, WAYBILL};
+use contract::{RecordId, v1};
+
+use super::wire::{Incoming, Reply, Who, answer, ok};
+use super::{App, feed};
+use crate::rules::{components, endings, intake, leases, stops};
+
+const MAX_BODY_BYTES: usize = 64 << 10;
+const MAX_WAYBILL_BYTES: usize = 256 << 10;
+const MAX_EDIT_BYTES: usize = 4096;
+
+pub(super) fn routes() -> Router<App> {
+    Router::new()
+        .route("/v1/lease", post(lease))
+        .route("/v1/heartbeat", post(heartbeat))
+        .route("/v1/complete", post(complete))
+        .route("/v1/fail", post(fail))
+        .route("/v1/needs_subtool", post(needs_subtool))
+        .route("/v1/items", post(items))
+        .route("/v1/release", post(release))
+        .route("/v1/health", post(health))
+        .route("/v1/edits", post(edits))
+        .route("/v1/feed", get(feed::subscribe))
+}
+
+async fn lease(State(app): State<App>, call: Incoming) -> Reply {
+    let (worker, v1::Lease {}) = call.from(Who::Workers)?.v1(MAX_BODY_BYTES).await?;
+    let leased = app.hub.store.write(move |tx| leases::lease_v1(tx, &worker)).await?;
+    Ok(leased.map_or(StatusCode::NO_CONTENT.into_response(), |leased| ok(&leased)))
+}
+
+async fn heartbeat(State(app): State<App>, call: Incoming) -> Reply {
+    let (worker, v1::Holding { lease }) = call.from(Who::Workers)?.v1(MAX_BODY_BYTES).await?;
+    let extended = app
+        .hub
+        .store
+        .write(move |tx| Ok(v1::Extended { expires: leases::extend(tx, &worker, &lease)?, lease }));
+    Ok(ok(&extended.await?))
+}
+
+async fn complete(State(app): State<App>, call: Incoming) -> Reply {
+    let limit = if call.caller == *WAYBILL { MAX_WAYBILL_BYTES } else { MAX_BODY_BYTES };
+    let (worker, request) = call.from(Who::Workers)?.v1(limit).await?;
+    Ok(ok(&app.hub.store.write(move |tx| endings::complete(tx, &worker, &request)).await?))
+}
+
+async fn fail(State(app): State<App>, call: Incoming) -> Reply {
+    let (worker, request) = call.from(Who::Workers)?.v1(MAX_BODY_BYTES).await?;
+    Ok(ok(&app.hub.store.write(move |tx| endings::fail(tx, &worker, &request)).await?))
+}
+
+async fn needs_subtool(State(app): State<App>, call: Incoming) -> Reply {
+    let (worker, request) = call.from(Who::Workers)?.v1(MAX_BODY_BYTES).await?;
+    Ok(ok(&app.hub.store.write(move |tx| endings::pause(tx, &worker, &request)).await?))
+}
+
+async fn items(State(app): State<App>, call: Incoming) -> Reply {
+    let (caller, item) = call.from(Who::Only(&[TRAWL, CONN]))?.v1(MAX_BODY_BYTES).await?;
+    let standing = app.hub.store.write(move |tx| intake::candidate(tx, &caller, &item)).await??;
+    Ok(answer(if standing.duplicate { StatusCode::OK } else { StatusCode::CREATED }, &standing))
+}
+
+async fn release(State(app): State<App>, call: Incoming) -> Reply {
+    let (caller, v1::Release { id }) =
+        call.from(Who::Only(&[COUNTERSIGN]))?.v1(MAX_BODY_BYTES).await?;
+    Ok(ok(&app
+        .hub
+        .store
+        .write(move |tx| stops::release_held(tx, &caller, RecordId::Item(id)))
+        .await?))
+}
+
+async fn health(State(app): State<App>, call: Incoming) -> Reply {
+    let (caller, batch) = call.from(Who::Only(&[SHIPKEEPER]))?.v1(MAX_BODY_BYTES).await?;
+    Ok(ok(&app.hub.store.write(move |tx| components::health(tx, &caller, &batch)).await?))
+}
+
+async fn edits(State(app): State<App>, call: Incoming) -> Reply {
+    let (caller, edit) = call.from(Who::Only(&[CONN]))?.v1(MAX_EDIT_BYTES).await?;
+    let taken = app.hub.store.write(move |tx| intake::edit(tx, &caller, &edit)).await??;
+    Ok(taken.map_or(StatusCode::NO_CONTENT.into_response(), |taken| {
+        answer(StatusCode::ACCEPTED, &taken)
+    }))
+}

@@ -1,0 +1,132 @@
+//! From an HTTP request to a caller and a typed body, and from an answer or a refusal back.
+
+use std::time::Duration;
+
+use axum::body::{Body, Bytes};
+use axum::extract::FromRequest;
+use axum::http::header::{AUTHORIZATION, CONTENT_TYPE};
+use axum::http::{Request, StatusCode};
+use axum::response::{IntoResponse, Response};
+use contract::{Name, Object, Refusal, RefusalBody, table, v1};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::App;
+
+/// How long a body may take to arrive.
+const BODY_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// A handler's result.
+pub(super) type Reply = Result<Response, Refused>;
+
+/// A refusal on its way out.
+pub(super) struct Refused(pub Refusal);
+
+impl From<Refusal> for Refused {
+    fn from(refusal: Refusal) -> Self {
+        Self(refusal)
+    }
+}
+
+impl IntoResponse for Refused {
+    fn into_response(self) -> Response {
+        let status =
+            StatusCode::from_u16(self.0.status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        answer(status, &RefusalBody::from(self.0))
+    }
+}
+
+/// Compact JSON and a final newline, byte for byte as Muster answers.
+pub(super) fn answer(status: StatusCode, body: &impl Serialize) -> Response {
+    let mut body = serde_json::to_vec(body).expect("an answer is plain data");
+    body.push(b'\n');
+    (status, [(CONTENT_TYPE, "application/json")], body).into_response()
+}
+
+pub(super) fn ok(body: &impl Serialize) -> Response {
+    answer(StatusCode::OK, body)
+}
+
+/// Who may make a call.
+#[derive(Clone, Copy)]
+pub(super) enum Who {
+    Anyone,
+    Workers,
+    Only(&'static [&'static str]),
+}
+
+/// A request from a known caller, whose body has not been read.
+pub(super) struct Incoming {
+    pub(super) caller: Name,
+    is_json: bool,
+    body: Body,
+}
+
+impl FromRequest<App> for Incoming {
+    type Rejection = Refused;
+
+    async fn from_request(request: Request<Body>, app: &App) -> Result<Self, Refused> {
+        let (head, body) = request.into_parts();
+        let header = |name| head.headers.get(name).and_then(|value| value.to_str().ok());
+        let caller = header(AUTHORIZATION)
+            .and_then(|credential| credential.split_once(' '))
+            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+            .and_then(|(_, token)| app.hub.callers.identify(token.trim()))
+            .ok_or(Refusal::NoCredential)?;
+        let media_type = header(CONTENT_TYPE).and_then(|value| value.split(';').next());
+        let is_json =
+            media_type.is_some_and(|it| it.trim().eq_ignore_ascii_case("application/json"));
+        Ok(Self { caller, is_json, body })
+    }
+}
+
+impl Incoming {
+    /// Refuses a caller that `who` leaves out.
+    pub(super) fn from(self, who: Who) -> Result<Self, Refusal> {
+        let allowed = match who {
+            Who::Anyone => true,
+            Who::Workers => table::is_worker(self.caller.as_str()),
+            Who::Only(names) => names.contains(&self.caller.as_str()),
+        };
+        if allowed { Ok(self) } else { Err(Refusal::NotYourCall) }
+    }
+
+    /// Reads a body of contract v1, of at most `limit` bytes.
+    pub(super) async fn v1<T: DeserializeOwned>(self, limit: usize) -> Result<(Name, T), Refusal> {
+        let (caller, bytes) = self.bytes(limit).await?;
+        let mut fields: Object = serde_json::from_slice(&bytes).map_err(|_| Refusal::NotJson)?;
+        match fields.remove("contract").ok_or(Refusal::MissingField)?.as_str() {
+            Some(v1::VERSION) => Ok((
+                caller,
+                serde_json::from_value(fields.into()).map_err(|error| classify(&error))?,
+            )),
+            Some(_) => Err(Refusal::UnknownContract),
+            None => Err(Refusal::BadField),
+        }
+    }
+
+    /// Reads the body of an `/x1` call.
+    pub(super) async fn x1<T: DeserializeOwned>(self) -> Result<(Name, T), Refusal> {
+        let (caller, bytes) = self.bytes(contract::x1::MAX_BODY_BYTES).await?;
+        Ok((caller, serde_json::from_slice(&bytes).map_err(|error| classify(&error))?))
+    }
+
+    async fn bytes(self, limit: usize) -> Result<(Name, Bytes), Refusal> {
+        if !self.is_json {
+            return Err(Refusal::WrongType);
+        }
+        let read = tokio::time::timeout(BODY_TIMEOUT, axum::body::to_bytes(self.body, limit)).await;
+        // The only other way for a read to fail is that the caller has gone, and hears nothing.
+        Ok((self.caller, read.map_err(|_| Refusal::Busy)?.map_err(|_| Refusal::TooLarge)?))
+    }
+}
+
+/// Serde tells a missing field from an unknown one only in its message, whose openings are stable.
+fn classify(error: &serde_json::Error) -> Refusal {
+    match error.to_string().split(" `").next() {
+        _ if !error.is_data() => Refusal::NotJson,
+        Some("unknown field") => Refusal::UnknownField,
+        Some("missing field") => Refusal::MissingField,
+        _ => Refusal::BadField,
+    }
+}

@@ -1,0 +1,120 @@
+//! What the hub knows of the programs round it, and what follows when one of them changes.
+
+use std::collections::BTreeSet;
+
+use contract::caller::{BELLBUOY, CONN, TRAWL};
+use contract::v1::{Health, HealthBatch, HealthReport, HealthTaken};
+use contract::x1::{Announce, Announced, Change};
+use contract::{Code, Digest, Name, RecordId, Refusal, State};
+
+use super::{Result, alerts, check_batch, leases, ledger, records, require, sources, stops};
+use crate::store::{Json, Tx};
+
+const MAX_HEALTH_REPORTS: usize = 64;
+
+/// Notes that a worker exists, which is what makes its steps a backlog. Only the first time writes.
+pub(super) fn note_connected(tx: &mut Tx, worker: &Name) -> Result<()> {
+    let now = tx.now;
+    tx.run(
+        "INSERT INTO components (name, connected_at) VALUES (?1, ?2)
+         ON CONFLICT (name) DO UPDATE SET connected_at = ?2 WHERE components.connected_at IS NULL",
+        &[worker, &now],
+    )
+    .map(drop)
+}
+
+/// Serves `/x1/announce`.
+pub(crate) fn announce(
+    tx: &mut Tx,
+    worker: &Name,
+    Announce { instance, profile }: Announce,
+) -> Result<Announced> {
+    check_batch(&profile.queues)?;
+    check_batch(&profile.subtools)?;
+    note_connected(tx, worker)?;
+    let earlier: Option<Digest> =
+        tx.one("SELECT rules FROM components WHERE name = ?1", &[worker])?;
+    let (queues, now) = (BTreeSet::from_iter(&profile.queues), tx.now);
+    tx.run(
+        "UPDATE components SET connected_at = ?2, rules = ?3, subtools = ?4, queues = ?5 WHERE name = ?1",
+        &[worker, &now, &profile.rules, &Json(&profile.subtools), &Json(queues)],
+    )?;
+    leases::expire(tx, worker, &instance)?;
+    let changed = earlier != Some(profile.rules);
+    let replayed = if changed { stops::replay(tx, worker, worker)? } else { 0 };
+    match worker.as_str() {
+        TRAWL => sources::schedule(tx, &profile.sources, profile.run_now)?,
+        BELLBUOY => alerts::retarget(tx)?,
+        _ => {}
+    }
+    Ok(Announced { replayed })
+}
+
+/// Serves `/v1/health`.
+pub(crate) fn health(tx: &mut Tx, by: &Name, batch: &HealthBatch) -> Result<HealthTaken> {
+    let received = batch.reports.len();
+    require(received <= MAX_HEALTH_REPORTS, Refusal::BadField)?;
+    let distinct: BTreeSet<_> = batch.reports.iter().map(|report| &report.component).collect();
+    require(distinct.len() == received, Refusal::DuplicateComponent)?;
+
+    let mut taken = HealthTaken { received, ..HealthTaken::default() };
+    for report in &batch.reports {
+        if note_health(tx, report)? {
+            taken.replayed += stops::replay(tx, &report.component, by)?;
+            taken.live += go_live(tx, &report.component, by)?;
+        }
+    }
+    Ok(taken)
+}
+
+/// Stores a report, and says whether the component runs another image than before.
+fn note_health(tx: &mut Tx, report: &HealthReport) -> Result<bool> {
+    let HealthReport { component, code, .. } = report;
+    let state: Health = report.state.parse().map_err(|_| Refusal::UnknownHealth)?;
+    let read_image = |digest: &str| digest.strip_prefix("sha256:")?.parse::<Digest>().ok();
+    let image = report
+        .digest
+        .as_deref()
+        .map(|digest| read_image(digest).ok_or(Refusal::BadField))
+        .transpose()?;
+
+    let (earlier_state, earlier_code, earlier_image): (
+        Option<Health>,
+        Option<Code>,
+        Option<Digest>,
+    ) = tx
+        .maybe("SELECT health, code, image FROM components WHERE name = ?1", &[component])?
+        .unwrap_or_default();
+    tx.run(
+        "INSERT INTO components (name, health, code, image) VALUES (?1, ?2, ?3, ?4)
+         ON CONFLICT (name) DO UPDATE SET health = ?2, code = ?3, image = ?4",
+        &[component, &state, code, &image.or(earlier_image)],
+    )?;
+    if (earlier_state, earlier_code) != (Some(state), *code) {
+        ledger::write(tx, &Change::Health { component: component.clone(), state, code: *code })?;
+    }
+    Ok(image.zip(earlier_image).is_some_and(|(now, before)| now != before))
+}
+
+/// Makes live the proposals that were building in a component's repository.
+fn go_live(tx: &mut Tx, component: &Name, by: &Name) -> Result<usize> {
+    let repository = if component == CONN { "clearedstack.com" } else { component.as_str() };
+    let sql = "SELECT id FROM proposals WHERE state = ?1 AND repository = ?2 ORDER BY id";
+    let building = tx.all(sql, &[&State::Building, &repository])?;
+    for id in &building {
+        records::set_state(tx, RecordId::Proposal(*id), State::Live, by)?;
+    }
+    Ok(building.len())
+}
+
+/// Every component's health, as it was last reported.
+pub(crate) fn current_health(tx: &mut Tx) -> Result<Vec<Change>> {
+    let rows = tx.all(
+        "SELECT name, health, code FROM components WHERE health IS NOT NULL ORDER BY name",
+        &[],
+    )?;
+    Ok(rows
+        .into_iter()
+        .map(|(component, state, code)| Change::Health { component, state, code })
+        .collect())
+}

@@ -1,0 +1,151 @@
+//! Recording each link exactly once.
+
+use contract::caller::SEXTANT;
+use contract::x1::{Find, Finds, Novelty, Tally, Verdict};
+use contract::{Digest, ItemId, LinkKind, MAX_ADDRESS_BYTES, MAX_TITLE_BYTES, Name, Origin};
+use contract::{RecordId, Refusal, State};
+use serde_json::json;
+
+use super::steps::Step;
+use super::{Result, check_batch, records, repeats, require, sources};
+use crate::store::Tx;
+
+/// Serves `/x1/finds`.
+pub(crate) fn file(tx: &mut Tx, by: &Name, batch: Finds) -> Result<Vec<Verdict>> {
+    let Finds { id, source, origin, rules, finds } = batch;
+    check_batch(&finds)?;
+    finds.iter().try_for_each(check)?;
+    repeats::once(tx, &format!("finds/{id}"), &finds, Refusal::BadField, |tx| {
+        let mut tally = Tally::default();
+        let mut verdicts = Vec::with_capacity(finds.len());
+        for find in &finds {
+            let verdict = if let Some(known) = recognise(tx, find, rules, None)? {
+                known
+            } else {
+                let item = NewItem::clean(find, &source, origin, rules);
+                let id = item.insert(tx, State::Recorded)?;
+                records::begin(
+                    tx,
+                    RecordId::Item(id),
+                    State::Recorded,
+                    by,
+                    (SEXTANT, origin.lane()),
+                )?;
+                Verdict { verdict: Novelty::New, id }
+            };
+            sight(tx, verdict.id, &source, &find.via)?;
+            tally.add(verdict.verdict);
+            verdicts.push(verdict);
+        }
+        sources::add_to_tally(tx, &source, origin, tally)?;
+        Ok(verdicts)
+    })
+}
+
+/// Ends Trawl's step for an item that was filed as sent, now that its clean address is known.
+pub(super) fn settle(tx: &mut Tx, step: &Step, find: &Find, rules: u32) -> Result<()> {
+    check(find)?;
+    let (RecordId::Item(id), State::Discovered) = step.record()? else {
+        return Err(Refusal::MoveNotAllowed);
+    };
+    if let Some(first) = recognise(tx, find, rules, Some(id))? {
+        let (source, via): (Name, String) =
+            tx.one("SELECT source, via FROM items WHERE id = ?1", &[&id])?;
+        sight(tx, first.id, &source, &via)?;
+        let result = json!({"reason": "duplicate", "of": first.id}).as_object().cloned();
+        return records::advance(tx, step, State::Rejected, result).map(drop);
+    }
+    tx.run(
+        "UPDATE items SET address = ?2, link = ?3, twin = ?4 WHERE id = ?1",
+        &[&id, &find.address, &find.link, &find.twin],
+    )?;
+    point(tx, &find.address, id, rules)?;
+    records::advance(tx, step, State::Recorded, None).map(drop)
+}
+
+/// The item, other than `except`, that has this address or its twin. A twin becomes its mirror link.
+fn recognise(
+    tx: &mut Tx,
+    find: &Find,
+    rules: u32,
+    except: Option<ItemId>,
+) -> Result<Option<Verdict>> {
+    if let Some(id) = item_at(tx, &find.address)?.filter(|id| Some(*id) != except) {
+        return Ok(Some(Verdict { verdict: Novelty::Known, id }));
+    }
+    let Some(id) = tx.maybe("SELECT id FROM items WHERE twin = ?1", &[&find.twin])? else {
+        return Ok(None);
+    };
+    point(tx, &find.address, id, rules)?;
+    tx.run("INSERT INTO mirrors VALUES (?1, ?2)", &[&id, &find.address])?;
+    Ok(Some(Verdict { verdict: Novelty::Mirror, id }))
+}
+
+pub(super) fn item_at(tx: &mut Tx, address: &str) -> Result<Option<ItemId>> {
+    tx.maybe("SELECT item FROM address_keys WHERE key = ?1", &[&Digest::of(address)])
+}
+
+/// Makes `address` lead to item `id`.
+fn point(tx: &mut Tx, address: &str, id: ItemId, rules: u32) -> Result<()> {
+    let sql = "INSERT INTO address_keys VALUES (?1, ?2, ?3) ON CONFLICT (key) DO UPDATE SET item = ?2, rules = ?3";
+    tx.run(sql, &[&Digest::of(address), &id, &rules]).map(drop)
+}
+
+pub(super) fn sight(tx: &mut Tx, id: ItemId, source: &Name, via: &str) -> Result<()> {
+    let now = tx.now;
+    tx.run(
+        "INSERT INTO sightings VALUES (?1, ?2, ?3, ?4, ?4, 1)
+         ON CONFLICT (item, source, via) DO UPDATE SET last_seen = ?4, times = sightings.times + 1",
+        &[&id, source, &via, &now],
+    )
+    .map(drop)
+}
+
+/// An item that is about to get its id.
+pub(super) struct NewItem<'a> {
+    pub(super) address: &'a str,
+    pub(super) link: &'a str,
+    pub(super) twin: Option<Digest>,
+    pub(super) rules: u32,
+    pub(super) title: &'a str,
+    pub(super) source: &'a Name,
+    pub(super) origin: Origin,
+    pub(super) kind: LinkKind,
+    pub(super) via: &'a str,
+}
+
+impl<'a> NewItem<'a> {
+    fn clean(find: &'a Find, source: &'a Name, origin: Origin, rules: u32) -> Self {
+        let Find { address, link, twin, title, kind, via } = find;
+        Self { address, link, twin: Some(*twin), rules, title, source, origin, kind: *kind, via }
+    }
+
+    pub(super) fn insert(&self, tx: &mut Tx, state: State) -> Result<ItemId> {
+        let Self { address, link, twin, rules, title, source, origin, kind, via } = self;
+        let (id, now) = (records::mint(tx, "items")?, tx.now);
+        tx.run(
+            "INSERT INTO items (id, state, address, link, twin, title, source, origin, kind, via, found_at)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
+            &[&id, &state, address, link, twin, title, *source, origin, kind, via, &now],
+        )?;
+        point(tx, address, id, *rules)?;
+        Ok(id)
+    }
+}
+
+fn check(find: &Find) -> Result<()> {
+    let whole = is_address(&find.address) && is_address(&find.link) && is_title(&find.title);
+    require(whole && is_place(&find.via), Refusal::BadField)
+}
+
+pub(super) fn is_address(text: &str) -> bool {
+    !text.is_empty() && is_place(text) && !text.contains(char::is_whitespace)
+}
+
+pub(super) fn is_place(text: &str) -> bool {
+    text.len() <= MAX_ADDRESS_BYTES && !text.contains(char::is_control)
+}
+
+pub(super) fn is_title(text: &str) -> bool {
+    text.len() <= MAX_TITLE_BYTES && !text.trim().is_empty() && !text.contains(char::is_control)
+}

@@ -1,0 +1,38 @@
+//! What the hub decides. Each function runs inside one transaction, and knows no driver and no HTTP.
+
+pub(crate) mod alerts;
+pub(crate) mod components;
+pub(crate) mod endings;
+pub(crate) mod failures;
+pub(crate) mod finds;
+pub(crate) mod housekeeping;
+pub(crate) mod intake;
+pub(crate) mod items;
+pub(crate) mod leases;
+pub(crate) mod ledger;
+mod records;
+mod repeats;
+pub(crate) mod sources;
+pub(crate) mod status;
+mod steps;
+pub(crate) mod stops;
+
+use contract::{Digest, Refusal};
+
+type Result<T> = std::result::Result<T, Refusal>;
+
+/// Refuses unless `condition` holds.
+fn require(condition: bool, refusal: Refusal) -> Result<()> {
+    if condition { Ok(()) } else { Err(refusal) }
+}
+
+/// Refuses a batch that is longer than the limit.
+fn check_batch<T>(batch: &[T]) -> Result<()> {
+    require(batch.len() <= contract::x1::MAX_BATCH, Refusal::BatchTooLong)
+}
+
+fn random() -> Result<Digest> {
+    let mut bytes = [0; 32];
+    getrandom::fill(&mut bytes).map_err(|_| Refusal::Unexpected)?;
+    Ok(Digest(bytes))
+}

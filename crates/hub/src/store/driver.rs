@@ -1,0 +1,46 @@
+//! All that the hub needs from a database.
+
+use contract::Refusal;
+
+use super::Value;
+
+/// Whether a transaction may change anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Access {
+    Read,
+    Write,
+}
+
+/// One connection. Statements number their parameters `?1`, `?2` and so on.
+pub(super) trait Driver: Send {
+    fn begin(&mut self, access: Access) -> Result<(), DriverError>;
+
+    /// Runs a statement, and returns how many rows it changed.
+    fn execute(&mut self, sql: &str, params: &[Value]) -> Result<u64, DriverError>;
+
+    /// Runs a statement, and returns its rows.
+    fn query(
+        &mut self,
+        sql: &str,
+        params: &[Value],
+    ) -> Result<Vec<Vec<Value<'static>>>, DriverError>;
+
+    /// Runs a migration, after filling in `{serial}`, `{integer}`, `{bytes}` and `{clustered}`.
+    fn migrate(&mut self, script: &str) -> Result<(), DriverError>;
+}
+
+/// A database's failure, with what a caller should be told of it.
+#[derive(Debug, thiserror::Error)]
+#[error("{detail}")]
+pub struct DriverError {
+    pub(super) refusal: Refusal,
+    pub(super) detail: String,
+}
+
+impl From<DriverError> for Refusal {
+    /// The detail goes to the log, and no further.
+    fn from(error: DriverError) -> Self {
+        tracing::error!("the database failed: {error}");
+        error.refusal
+    }
+}

@@ -1,0 +1,90 @@
+//! A transaction, as the rules see it.
+
+use contract::x1::Queue;
+use contract::{Name, Refusal};
+use jiff::Timestamp;
+
+use super::driver::Driver;
+use super::{FromRow, Param, Row, Value};
+use crate::Settings;
+
+/// Something that a waiting call may want to hear of.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Signal {
+    /// A worker's queue has changed.
+    Work(Name, Queue),
+    /// The ledger has grown.
+    Ledger,
+}
+
+/// One call's view of the database, the time and the settings. An error undoes all that it did.
+pub(crate) struct Tx<'a> {
+    pub(crate) now: Timestamp,
+    pub(crate) settings: &'a Settings,
+    pub(super) driver: &'a mut dyn Driver,
+    pub(super) signals: &'a mut Vec<Signal>,
+}
+
+impl Tx<'_> {
+    /// Runs a statement, and returns how many rows it changed.
+    pub(crate) fn run(&mut self, sql: &str, params: &[&dyn Param]) -> Result<u64, Refusal> {
+        Ok(self.driver.execute(sql, &values(params))?)
+    }
+
+    /// Every row of a query.
+    pub(crate) fn all<T: FromRow>(
+        &mut self,
+        sql: &str,
+        params: &[&dyn Param],
+    ) -> Result<Vec<T>, Refusal> {
+        let rows = self.driver.query(sql, &values(params))?;
+        rows.into_iter().map(|cells| T::from_row(&mut Row::new(cells))).collect()
+    }
+
+    /// The row of a query that has at most one.
+    pub(crate) fn maybe<T: FromRow>(
+        &mut self,
+        sql: &str,
+        params: &[&dyn Param],
+    ) -> Result<Option<T>, Refusal> {
+        Ok(self.all(sql, params)?.pop())
+    }
+
+    /// The row of a query that must have one.
+    pub(crate) fn one<T: FromRow>(
+        &mut self,
+        sql: &str,
+        params: &[&dyn Param],
+    ) -> Result<T, Refusal> {
+        self.maybe(sql, params)?.ok_or_else(|| {
+            tracing::error!("a row is missing from: {sql}");
+            Refusal::BadRecord
+        })
+    }
+
+    /// Wakes whoever waits for `signal`, once this transaction is committed.
+    pub(crate) fn signal(&mut self, signal: Signal) {
+        if !self.signals.contains(&signal) {
+            self.signals.push(signal);
+        }
+    }
+
+    /// Runs `part` so that its failure undoes it alone. The outer error means that the transaction is lost.
+    pub(crate) fn apart<T>(
+        &mut self,
+        part: impl FnOnce(&mut Self) -> Result<T, Refusal>,
+    ) -> Result<Result<T, Refusal>, Refusal> {
+        self.run("SAVEPOINT part", &[])?;
+        let result = part(self);
+        if let Err(refusal) = result {
+            // Some failures, a full disk among them, have already rolled everything back.
+            self.run("ROLLBACK TO part", &[]).map_err(|_| refusal)?;
+        }
+        self.run("RELEASE part", &[])?;
+        Ok(result)
+    }
+}
+
+fn values<'a>(params: &[&'a dyn Param]) -> Vec<Value<'a>> {
+    params.iter().map(|param| param.to_value()).collect()
+}
