@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Site, assert_recorded_once, column, link};
+use crate::harness::{Site, assert_recorded_once, column, list};
 
 #[test]
 fn each_row_gets_its_own_verdict_in_order() {
@@ -45,10 +45,30 @@ fn each_row_gets_its_own_verdict_in_order() {
 }
 
 #[test]
+fn an_empty_list_is_no_failure() {
+    let site = Site::new("");
+    assert!(site.run("lugger add -").succeeded().starts_with("0 rows"));
+    assert!(site.json("lugger items").is_empty());
+}
+
+#[test]
+fn a_closed_pipe_is_a_quiet_exit_and_the_whole_file_is_still_recorded() {
+    let site = Site::new("");
+    site.write("list.txt", list(1..=2500));
+    for command in ["lugger add list.txt", "lugger items", "lugger items --json"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let ended = site.command(command).stdout(writer).output().unwrap();
+        assert!(ended.status.success() && ended.stderr.is_empty(), "{command}: {ended:?}");
+    }
+    assert_recorded_once(&site.json("lugger items"), 2500);
+}
+
+#[test]
 fn commands_that_start_together_take_turns() {
     const LINKS: usize = 2500;
     let site = Site::new("");
-    site.write("list.txt", (1..=LINKS).map(link).collect::<Vec<_>>().join("\n"));
+    site.write("list.txt", list(1..=LINKS));
 
     let adds = [(); 3].map(|()| site.start("lugger add list.txt --json"));
 

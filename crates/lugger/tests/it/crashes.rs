@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::harness::{Relay, Site, assert_recorded_once, link, page, sweep, text};
+use crate::harness::{Relay, Site, assert_recorded_once, list, page, sweep, text};
 
 const LINKS: usize = 5000;
 
@@ -44,8 +44,6 @@ fn killing_the_hub_and_then_trawl_leaves_each_link_one_id_and_no_gaps() {
 #[test]
 fn add_carries_on_when_its_hub_is_killed_and_comes_back_on_another_port() {
     let site = Site::new("");
-    let list =
-        |numbers: std::ops::RangeInclusive<_>| numbers.map(|n| link(n) + "\n").collect::<String>();
     let hub = site.serve("lugger hub");
     let mut add = site.start("lugger add - --json");
     add.feed(list(1..=1000));

@@ -20,6 +20,7 @@ fn example() -> Site {
 fn the_example_shows_a_duplicate_a_mirror_a_refusal_and_a_task() {
     let site = example();
     let mut up = site.serve("lugger up");
+    up.await_output("agency (web-sweep)");
     up.await_output("git -C");
     let printed = up.terminate().succeeded();
 

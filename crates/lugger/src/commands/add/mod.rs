@@ -74,6 +74,10 @@ pub(super) async fn run(args: Args, out: &mut Output) -> anyhow::Result<()> {
         }
     }
     reader.join().map_err(|_| anyhow!("the reader panicked"))?.with_context(unreadable)?;
+    if owner.is_none() {
+        // An empty list leaves a folder for the next command too.
+        args.target.connect_or_create().await?;
+    }
     Ok(out.remark([report.summary()])?)
 }
 

@@ -60,8 +60,8 @@ impl Site {
         fs::read_to_string(self.path(name)).expect(name)
     }
 
-    /// Starts a command line, such as `lugger items`, whose words are set apart by spaces.
-    pub fn start(&self, line: &str) -> Running {
+    /// Prepares a command line, such as `lugger items`, whose words are set apart by spaces.
+    pub fn command(&self, line: &str) -> Command {
         let mut words = line.split(' ');
         let program = match words.next() {
             Some("lugger") => Path::new(env!("CARGO_BIN_EXE_lugger")),
@@ -69,7 +69,12 @@ impl Site {
         };
         let mut command = Command::new(program);
         command.args(words).args(["--config", "lugger.toml"]).current_dir(self.folder.path());
-        Running::start(command.env_clear().envs(self.variables.iter().cloned()))
+        command.env_clear().envs(self.variables.iter().cloned());
+        command
+    }
+
+    pub fn start(&self, line: &str) -> Running {
+        Running::start(&mut self.command(line))
     }
 
     /// Starts `lugger up` or `lugger hub`, and waits until it listens.
@@ -122,6 +127,11 @@ pub fn sweep(name: &str, file: &str) -> String {
 /// The address of the link with this number.
 pub fn link(number: usize) -> String {
     format!("https://tools.example.com/calculator-{number}")
+}
+
+/// The links with these numbers, one a line.
+pub fn list(numbers: impl Iterator<Item = usize>) -> String {
+    numbers.map(|n| link(n) + "\n").collect()
 }
 
 /// A page of `count` links, numbered from 1.
