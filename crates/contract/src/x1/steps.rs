@@ -67,6 +67,13 @@ pub struct Profile {
     pub run_now: bool,
 }
 
+impl Profile {
+    /// The profile of a worker that has no sources.
+    pub fn new(rules: Digest, subtools: Vec<String>, queues: Vec<Queue>) -> Self {
+        Self { rules, subtools, queues, sources: Vec::new(), run_now: false }
+    }
+}
+
 /// A worker's first call.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Announce {

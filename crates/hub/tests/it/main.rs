@@ -1,0 +1,12 @@
+//! The hub, called over HTTP on loopback, with a clock that the tests move.
+
+mod conformance;
+mod failures;
+mod finds;
+mod harness;
+mod intake;
+mod refusals;
+mod runtime;
+mod sources;
+mod steps;
+mod storage;

@@ -1,0 +1,95 @@
+//! Sources as scheduled steps.
+
+use contract::Digest;
+use serde_json::{Value, json};
+
+use crate::harness::{TestHub, find, finds};
+
+fn source(name: &str, origin: &str, settings: &str) -> Value {
+    json!({"name": name, "origin": origin, "every_ms": 3_600_000, "settings": Digest::of(settings)})
+}
+
+async fn with_one_source() -> TestHub {
+    let hub = TestHub::start().await;
+    announce(&hub, "v1", "a").await;
+    hub
+}
+
+async fn announce(hub: &TestHub, rules: &str, settings: &str) -> Value {
+    hub.announce("trawl", rules, json!({"sources": [source("agency", "web-sweep", settings)]}))
+        .await
+}
+
+async fn fail(hub: &TestHub, code: &str) {
+    let step = &hub.take("trawl", "sources").await[0];
+    hub.finish(
+        "trawl",
+        step,
+        json!({"end": "fail", "code": code, "message": "no luck at 10.1.2.3"}),
+    )
+    .await;
+}
+
+#[tokio::test]
+async fn a_source_runs_once_a_period_from_its_cursor() {
+    let hub = with_one_source().await;
+    assert!(hub.lease("trawl").await.is_null(), "v1 never sees the new kinds");
+    let step = &hub.take("trawl", "sources").await[0];
+    hub.ok("trawl", "/x1/finds", finds("one", &[find("https://example.org/a", "")])).await;
+    hub.finish("trawl", step, json!({"end": "ran", "cursor": {"page": 7}})).await;
+    let health = &hub.owner("sources").await[0];
+    assert_eq!((&health["new"], &health["next_run"]), (&json!(1), &json!("2026-01-05T10:00:00Z")));
+
+    announce(&hub, "v1", "a").await;
+    assert!(hub.take("trawl", "sources").await.is_empty());
+    hub.wait("1h");
+    assert_eq!(hub.take("trawl", "sources").await[0]["work"]["cursor"], json!({"page": 7}));
+
+    announce(&hub, "v2", "b").await;
+    assert!(hub.take("trawl", "sources").await[0]["work"]["cursor"].is_null());
+}
+
+#[tokio::test]
+async fn running_now_follows_the_order_of_the_settings_whatever_the_lanes() {
+    let hub = TestHub::start().await;
+    let sources = [source("sweep", "web-sweep", ""), source("feed", "sam-gov", "")];
+    hub.announce("trawl", "v1", json!({"sources": sources, "run_now": true})).await;
+    let steps = hub.take("trawl", "sources").await;
+    assert_eq!([&steps[0]["work"]["name"], &steps[1]["work"]["name"]], ["sweep", "feed"]);
+}
+
+#[tokio::test]
+async fn a_corrupt_source_is_a_task_and_is_tried_again_on_schedule() {
+    let hub = with_one_source().await;
+    fail(&hub, "E_PARSE").await;
+    assert!(hub.take("trawl", "sources").await.is_empty());
+    hub.wait("1h");
+    fail(&hub, "E_PARSE").await;
+    let task = &hub.owner("tasks").await[0];
+    assert_eq!([&task["repo"], &task["pattern"]], ["intake", "no luck at #"]);
+    assert_eq!((&task["occurrences"], &task["affected"]), (&json!(2), &json!(["agency"])));
+}
+
+#[tokio::test]
+async fn a_paused_source_waits_for_changed_rules() {
+    let hub = with_one_source().await;
+    fail(&hub, "E_NEEDS_SUBTOOL").await;
+    hub.wait("48h");
+    assert_eq!(announce(&hub, "v1", "a").await["replayed"], 0);
+    assert!(hub.take("trawl", "sources").await.is_empty());
+    assert_eq!(announce(&hub, "v2", "a").await["replayed"], 1);
+    assert_eq!(hub.take("trawl", "sources").await[0]["lane"], "urgent");
+}
+
+#[tokio::test]
+async fn timeouts_back_off_and_become_one_task_when_they_persist() {
+    let hub = with_one_source().await;
+    for (wait, tasks) in [(1, 0), (2, 0), (4, 1), (8, 1)] {
+        fail(&hub, "E_TIMEOUT").await;
+        assert_eq!(hub.owner("status").await["open_tasks"], tasks);
+        hub.wait(&format!("{}ms", wait * 1000 - 1));
+        assert!(hub.take("trawl", "sources").await.is_empty());
+        hub.wait("1ms");
+    }
+    assert_eq!(hub.owner("tasks").await[0]["occurrences"], 1);
+}
