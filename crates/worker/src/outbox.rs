@@ -114,7 +114,7 @@ impl Outbox {
             for outcome in outcomes {
                 // A cursor must not move past finds that may have been in a lost entry.
                 if matches!(outcome.end, End::Ran(_)) && std::mem::take(finds_lost) {
-                    outcome.end = End::Postpone { until: Timestamp::now() };
+                    outcome.end = End::HAND_BACK;
                 }
             }
         }

@@ -10,7 +10,6 @@ use contract::x1::{self, Announce, End, Failure, Heartbeat, Lease, Outcome, Prof
 use fingerprint::Masker;
 use futures_util::FutureExt;
 use futures_util::future::join_all;
-use jiff::Timestamp;
 use tokio::time::{sleep, timeout};
 use url::Url;
 
@@ -147,7 +146,7 @@ impl<W: Worker> Runner<'_, W> {
             } else {
                 self.graciously(self.work(step)).await
             };
-            let end = end.unwrap_or_else(|| End::Postpone { until: Timestamp::now() });
+            let end = end.unwrap_or_else(|| End::HAND_BACK);
             outcomes.push(Outcome { lease, end });
         }
         self.graciously(self.outbox.finish(outcomes)).await;

@@ -168,6 +168,11 @@ pub enum End {
     Postpone { until: Timestamp },
 }
 
+impl End {
+    /// Returns a step to its place untouched, whatever the hub's clock says.
+    pub const HAND_BACK: Self = Self::Postpone { until: Timestamp::UNIX_EPOCH };
+}
+
 /// Why a step failed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{message}")]
