@@ -3,8 +3,10 @@
 use std::cell::RefCell;
 use std::convert::Infallible;
 
-use contract::x1::{End, Failure, Find, Finds, Finish, Outcome, Report, Reports, Severity};
-use contract::{Name, Origin, Refusal};
+use contract::x1::{
+    Checkpoint, End, Failure, Find, Finds, Finish, Outcome, Report, Reports, Severity,
+};
+use contract::{Name, Object, Origin, Refusal};
 use fingerprint::Masker;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -31,6 +33,7 @@ pub fn random_name() -> Name {
 enum Message {
     Finds(Finds),
     Reports(Reports),
+    Checkpoint(Checkpoint),
     Finish(Finish),
 }
 
@@ -54,6 +57,11 @@ impl Outbox {
     /// Files a batch of at most [`MAX_BATCH`](contract::x1::MAX_BATCH) finds.
     pub async fn file(&self, source: Name, origin: Origin, rules: u32, finds: Vec<Find>) {
         self.put(Message::Finds(Finds { id: random_name(), source, origin, rules, finds })).await;
+    }
+
+    /// Moves the cursor of the source held under `lease`, once all that was filed before is recorded.
+    pub async fn checkpoint(&self, lease: &str, cursor: Object) {
+        self.put(Message::Checkpoint(Checkpoint { lease: lease.to_owned(), cursor })).await;
     }
 
     /// Reports failures that do not end the step, such as bad entries in a good document.
@@ -110,13 +118,17 @@ impl Outbox {
     async fn deliver_oldest(&self, finds_lost: &mut bool) -> anyhow::Result<()> {
         let Some(payload) = self.spool.borrow().peek() else { return Ok(()) };
         let mut message = serde_json::from_slice(&payload?)?;
-        if let Message::Finish(Finish { outcomes }) = &mut message {
-            for outcome in outcomes {
-                // A cursor must not move past finds that may have been in a lost entry.
-                if matches!(outcome.end, End::Ran(_)) && std::mem::take(finds_lost) {
-                    outcome.end = End::HAND_BACK;
+        // A cursor must not move past finds that may have been in a lost entry.
+        match &mut message {
+            Message::Checkpoint(_) if *finds_lost => return Ok(()),
+            Message::Finish(Finish { outcomes }) => {
+                for outcome in outcomes {
+                    if matches!(outcome.end, End::Ran(_)) && std::mem::take(finds_lost) {
+                        outcome.end = End::HAND_BACK;
+                    }
                 }
             }
+            _ => {}
         }
         Ok(self.deliver(&message).await?)
     }
@@ -134,6 +146,10 @@ impl Outbox {
         match message {
             Message::Finds(finds) => self.client.call(finds).await.map(drop),
             Message::Reports(reports) => self.client.call(reports).await.map(drop),
+            Message::Checkpoint(checkpoint) => match self.client.call(checkpoint).await {
+                Err(CallError::Refused(_, refusal)) if refusal.is(Refusal::LeaseNotHeld) => Ok(()),
+                answer => answer,
+            },
             Message::Finish(finish) => {
                 for refusal in self.client.call(finish).await?.refused.values() {
                     if refusal.is(Refusal::LeaseNotHeld) {

@@ -83,6 +83,28 @@ pub struct SourceRun {
     /// How many entries were refused, by a fixed sentence that says why.
     #[serde(default)]
     pub refused: BTreeMap<String, u64>,
+    /// What else the operator should know, such as dead pages, counted by a fixed sentence.
+    #[serde(default)]
+    pub notes: BTreeMap<String, u64>,
+    /// It read only what had changed, so finding nothing is no sign of trouble.
+    #[serde(default)]
+    pub incremental: bool,
+}
+
+/// Moves a source's cursor in the middle of a run, so that a failure or a crash does not undo the part done.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Checkpoint {
+    /// The token of the source's step.
+    pub lease: String,
+    /// Where the next try starts.
+    pub cursor: Object,
+}
+
+/// Has sources run at once, due or not.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunSources {
+    /// Which one. Left out, all of them, in the order of the settings.
+    pub name: Option<Name>,
 }
 
 /// A source and its health.
@@ -105,6 +127,8 @@ pub struct Source {
     pub tally: Tally,
     /// As in [`SourceRun`], for the latest good run.
     pub refused: BTreeMap<String, u64>,
+    /// As in [`SourceRun`], for the latest good run.
+    pub notes: BTreeMap<String, u64>,
     /// Why the latest run failed, masked.
     pub error: Option<Failure>,
 }

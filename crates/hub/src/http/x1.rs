@@ -31,6 +31,8 @@ pub(super) fn routes() -> Router<App> {
         .merge(writes(Who::Workers, leases::heartbeat))
         .merge(writes(Who::Workers, endings::finish))
         .merge(writes(Who::Only(&[TRAWL, OWNER]), finds::file))
+        .merge(writes(Who::Workers, sources::checkpoint))
+        .merge(writes(OWNER_ONLY, sources::run_now))
         .merge(writes(OWNER_ONLY, stops::release))
         .merge(reads(OWNER_ONLY, items::list))
         .merge(reads(OWNER_ONLY, sources::list))

@@ -3,12 +3,15 @@
 use std::time::Duration;
 
 use contract::caller::TRAWL;
-use contract::x1::{Change, Failure, ListSources, Source, SourceRun, SourceSchedule, Tally, Work};
+use contract::x1::{
+    Change, Checkpoint, Failure, ListSources, Report, RunSources, Source, SourceRun,
+    SourceSchedule, Tally, Work,
+};
 use contract::{Code, Digest, Lane, Name, Origin, Refusal};
 use jiff::Timestamp;
 
 use super::steps::{Kind, Step};
-use super::{Result, check_batch, ledger};
+use super::{Result, check_batch, failures, leases, ledger, require};
 use crate::store::{FromRow, Json, Row, Tx};
 
 /// Makes the sources those that Trawl has just announced.
@@ -54,7 +57,7 @@ fn after(time: Timestamp, every_ms: u64) -> Result<Timestamp> {
 /// Begins a run.
 pub(super) fn start(tx: &mut Tx, name: Name) -> Result<Work> {
     let cursor: Option<Json<_>> = tx.one(
-        "UPDATE sources SET new_finds = 0, known_finds = 0, mirror_finds = 0, refused = '{}'
+        "UPDATE sources SET new_finds = 0, known_finds = 0, mirror_finds = 0, refused = '{}', notes = '{}'
          WHERE name = ?1 RETURNING cursor",
         &[&name],
     )?;
@@ -64,20 +67,56 @@ pub(super) fn start(tx: &mut Tx, name: Name) -> Result<Work> {
 pub(super) fn add_to_tally(tx: &mut Tx, name: &Name, origin: Origin, tally: Tally) -> Result<()> {
     tx.run(
         "UPDATE sources SET new_finds = new_finds + ?3, known_finds = known_finds + ?4,
-                            mirror_finds = mirror_finds + ?5
+                            mirror_finds = mirror_finds + ?5, yielding = 1
          WHERE name = ?1 AND origin = ?2",
         &[name, &origin, &tally.new, &tally.known, &tally.mirror],
     )
     .map(drop)
 }
 
+/// Serves `/x1/checkpoint`.
+pub(crate) fn checkpoint(
+    tx: &mut Tx,
+    worker: &Name,
+    Checkpoint { lease, cursor }: Checkpoint,
+) -> Result<()> {
+    let step = leases::held(tx, worker, &lease)?;
+    require(step.kind == Kind::Source, Refusal::MoveNotAllowed)?;
+    tx.run("UPDATE sources SET cursor = ?2 WHERE name = ?1", &[&step.subject, &Json(cursor)])
+        .map(drop)
+}
+
+/// Serves the owner's "run now". A source that is running is left to finish.
+pub(crate) fn run_now(tx: &mut Tx, _: &Name, RunSources { name }: RunSources) -> Result<Vec<Name>> {
+    let mut names: Vec<Name> = tx.all("SELECT name FROM sources ORDER BY position", &[])?;
+    if let Some(name) = name {
+        require(names.contains(&name), Refusal::NoSuchRecord)?;
+        names = vec![name];
+    }
+    for name in &names {
+        if !Step::find(tx, Kind::Source, name)?.is_some_and(|step| step.is_running(tx)) {
+            Step::new(tx, Kind::Source, name, TRAWL, Lane::Urgent).replace(tx)?;
+        }
+    }
+    Ok(names)
+}
+
 /// Ends a good run: the cursor moves, and the next run is queued.
 pub(super) fn ran(tx: &mut Tx, step: &Step, run: &SourceRun) -> Result<()> {
     let now = tx.now;
-    tx.run(
-        "UPDATE sources SET last_success = ?2, refused = ?3, cursor = COALESCE(?4, cursor) WHERE name = ?1",
-        &[&step.subject, &now, &Json(&run.refused), &run.cursor.as_ref().map(Json)],
+    let (yielding, finds): (bool, u64) = tx.one(
+        "UPDATE sources SET last_success = ?2, refused = ?3, notes = ?4, cursor = COALESCE(?5, cursor)
+         WHERE name = ?1 RETURNING yielding, new_finds + known_finds + mirror_finds",
+        &[&step.subject, &now, &Json(&run.refused), &Json(&run.notes), &run.cursor.as_ref().map(Json)],
     )?;
+    if yielding && finds == 0 && !run.incremental {
+        tx.run("UPDATE sources SET yielding = 0 WHERE name = ?1", &[&step.subject])?;
+        let message = "a source that used to yield now finds no links";
+        failures::count(
+            tx,
+            &[Report::new(step.worker.clone(), Code::Parse, message, Some(step.subject()?))],
+        )?;
+    }
     ended(tx, step, None)?.replace(tx)
 }
 
@@ -94,13 +133,13 @@ pub(super) fn ended(tx: &mut Tx, step: &Step, code: Option<Code>) -> Result<Step
 /// Serves the owner's list of sources.
 pub(crate) fn list(tx: &mut Tx, _: &Name, _: ListSources) -> Result<Vec<Source>> {
     let mut sources: Vec<Source> = tx.all(
-        "SELECT name, origin, last_run, last_success, new_finds, known_finds, mirror_finds, refused
+        "SELECT name, origin, last_run, last_success, new_finds, known_finds, mirror_finds, refused, notes
          FROM sources ORDER BY position",
         &[],
     )?;
     for source in &mut sources {
         let Some(step) = Step::find(tx, Kind::Source, &source.name)? else { continue };
-        source.running = step.grant.is_some_and(|grant| grant.expires_at > tx.now);
+        source.running = step.is_running(tx);
         source.next_run = step.due_at;
         source.error = step.setback.map(|setback| Failure {
             code: setback.code,
@@ -121,6 +160,7 @@ impl FromRow for Source {
             last_success: row.take()?,
             tally: Tally { new: row.take()?, known: row.take()?, mirror: row.take()? },
             refused: row.take::<Json<_>>()?.0,
+            notes: row.take::<Json<_>>()?.0,
             running: false,
             next_run: None,
             error: None,

@@ -186,6 +186,11 @@ impl Step {
         self.subject.parse().map_err(|_| Refusal::BadRecord)
     }
 
+    /// Whether a worker holds it under a lease that has not run out.
+    pub(super) fn is_running(&self, tx: &Tx) -> bool {
+        self.grant.as_ref().is_some_and(|grant| grant.expires_at > tx.now)
+    }
+
     /// The record that a step of contract v1 is about, and its state.
     pub(super) fn record(&self) -> Result<(RecordId, State)> {
         Ok((self.subject()?, self.state.ok_or(Refusal::BadRecord)?))
@@ -244,7 +249,7 @@ impl Step {
                 &setback.map(|setback| setback.at),
             ],
         )?;
-        if grant.is_none_or(|grant| grant.expires_at <= tx.now) {
+        if !self.is_running(tx) {
             self.signal(tx);
         }
         Ok(())

@@ -93,3 +93,38 @@ async fn timeouts_back_off_and_become_one_task_when_they_persist() {
     }
     assert_eq!(hub.owner("tasks").await[0]["occurrences"], 1);
 }
+
+#[tokio::test]
+async fn a_checkpoint_outlives_a_failure_but_not_its_lease() {
+    let hub = with_one_source().await;
+    let step = &hub.take("trawl", "sources").await[0];
+    let checkpoint = |page| json!({"lease": step["lease"], "cursor": {"page": page}});
+    hub.ok("trawl", "/x1/checkpoint", checkpoint(2)).await;
+    hub.finish("trawl", step, json!({"end": "postpone", "until": "2026-01-06T00:00:00Z"})).await;
+    assert_eq!(hub.refused("trawl", "/x1/checkpoint", checkpoint(9)).await, "409 lease_not_held");
+
+    assert!(hub.take("trawl", "sources").await.is_empty());
+    assert_eq!(hub.owner("run").await, json!(["agency"]));
+    assert_eq!(hub.take("trawl", "sources").await[0]["work"]["cursor"], json!({"page": 2}));
+}
+
+#[tokio::test]
+async fn a_source_that_runs_dry_is_reported_once() {
+    let hub = with_one_source().await;
+    for (yields, incremental, tasks) in [
+        (false, false, 0),
+        (true, false, 0),
+        (false, true, 0),
+        (false, false, 1),
+        (false, false, 1),
+    ] {
+        let step = &hub.take("trawl", "sources").await[0];
+        if yields {
+            hub.ok("trawl", "/x1/finds", finds("one", &[find("https://example.org/a", "")])).await;
+        }
+        hub.finish("trawl", step, json!({"end": "ran", "incremental": incremental})).await;
+        assert_eq!(hub.owner("status").await["open_tasks"], tasks);
+        hub.wait("1h");
+    }
+    assert_eq!(hub.owner("tasks").await[0]["occurrences"], 1);
+}

@@ -94,7 +94,9 @@ CREATE TABLE sources (
     new_finds    BIGINT NOT NULL DEFAULT 0,
     known_finds  BIGINT NOT NULL DEFAULT 0,
     mirror_finds BIGINT NOT NULL DEFAULT 0,
-    refused      TEXT NOT NULL DEFAULT '{}'
+    refused      TEXT NOT NULL DEFAULT '{}',
+    notes        TEXT NOT NULL DEFAULT '{}',
+    yielding     BIGINT NOT NULL DEFAULT 0 -- it has found links since it was last reported dry
 );
 
 CREATE TABLE failures (
