@@ -11,6 +11,8 @@ mod steps;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::Name;
+
 pub use events::*;
 pub use failures::*;
 pub use finds::*;
