@@ -108,6 +108,11 @@ impl Owner {
         (!matches!(self.route, Route::Own(_))).then(|| self.url.origin().ascii_serialization())
     }
 
+    /// When a step that has just been queued will be worked.
+    pub(crate) fn when_work_runs(&self) -> &'static str {
+        if self.running_at().is_some() { "now" } else { "when `lugger up` next runs" }
+    }
+
     /// Makes a call, and repeats it unchanged while the hub is briefly away or busy.
     pub(crate) async fn call<C: Call>(&mut self, request: &C) -> anyhow::Result<C::Answer> {
         let mut outage = None;

@@ -146,7 +146,7 @@ impl<W: Worker> Runner<'_, W> {
             } else {
                 self.graciously(self.work(step)).await
             };
-            let end = end.unwrap_or_else(|| End::HAND_BACK);
+            let end = end.unwrap_or(End::HAND_BACK);
             outcomes.push(Outcome { lease, end });
         }
         self.graciously(self.outbox.finish(outcomes)).await;

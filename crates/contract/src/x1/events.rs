@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::v1::Health;
-use crate::{Code, Digest, ItemId, Name, ProposalId, RecordId, State};
+use crate::{Code, Digest, ItemId, Mark, Name, ProposalId, RecordId, State};
 
 /// Asks for the events after one, and waits if there is none yet.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -38,6 +38,10 @@ pub struct Event {
 pub enum Change {
     /// Item `id` was put in `state` `by` a caller.
     Item { id: ItemId, state: State, by: Name },
+    /// The owner gave item `id` a `mark`.
+    Marked { id: ItemId, mark: Mark },
+    /// The owner corrected the title of item `id`.
+    Renamed { id: ItemId },
     /// Proposal `id` was given `status` `by` a caller.
     Edit { id: ProposalId, status: State, by: Name },
     /// Record `id` was held `by` its worker.

@@ -5,6 +5,7 @@
 mod events;
 mod failures;
 mod finds;
+mod items;
 mod owner;
 mod steps;
 
@@ -16,6 +17,7 @@ use crate::Name;
 pub use events::*;
 pub use failures::*;
 pub use finds::*;
+pub use items::*;
 pub use owner::*;
 pub use steps::*;
 
@@ -55,6 +57,10 @@ calls! {
     "/x1/reports": Reports => Counted,
     "/x1/owner/events": Watch => Events,
     "/x1/owner/items": ListItems => Vec<Item>,
+    "/x1/owner/items/mark": MarkItems => Vec<Item>,
+    "/x1/owner/items/rename": RenameItem => Item,
+    "/x1/owner/items/show": ShowItem => ItemStory,
+    "/x1/owner/items/try": TryFinds => Vec<Option<Verdict>>,
     "/x1/owner/release": Release => Released,
     "/x1/owner/run": RunSources => Vec<Name>,
     "/x1/owner/sources": ListSources => Vec<Source>,

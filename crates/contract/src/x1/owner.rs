@@ -5,47 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Queue;
 use crate::v1::Depths;
-use crate::{Code, Digest, ItemId, LinkKind, Mark, Name, Origin, State};
-
-/// Asks for a page of items, in id order.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct ListItems {
-    /// The last id of the page before.
-    pub after: Option<ItemId>,
-    /// The most items wanted. Left out, [`MAX_BATCH`](super::MAX_BATCH).
-    pub limit: Option<usize>,
-}
-
-/// A recorded link.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Item {
-    /// Its permanent name.
-    pub id: ItemId,
-    /// Where it stands.
-    pub state: State,
-    /// The owner's opinion.
-    pub mark: Mark,
-    /// Its canonical address.
-    pub address: String,
-    /// Its address for people.
-    pub link: String,
-    /// Its title.
-    pub title: String,
-    /// The name of the source that found it first.
-    pub source: Name,
-    /// That source's kind.
-    pub tool: Origin,
-    /// What it seems to lead to.
-    pub kind: LinkKind,
-    /// Where it was found first.
-    pub via: String,
-    /// When it was found first.
-    pub found_at: Timestamp,
-    /// In how many places it has been found.
-    pub sightings: u64,
-    /// Its other spellings.
-    pub mirrors: Vec<String>,
-}
+use crate::{Code, Digest, Name};
 
 /// Asks for a page of tasks, oldest first.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 //! Recording each link exactly once.
 
 use contract::caller::SEXTANT;
-use contract::x1::{Find, Finds, Novelty, Tally, Verdict};
+use contract::x1::{Find, Finds, Novelty, Tally, TryFinds, Verdict};
 use contract::{Digest, ItemId, LinkKind, MAX_ADDRESS_BYTES, MAX_TITLE_BYTES, Name, Origin};
 use contract::{RecordId, Refusal, State};
 use serde_json::json;
@@ -63,22 +63,38 @@ pub(super) fn settle(tx: &mut Tx, step: &Step, find: &Find, rules: u32) -> Resul
     records::advance(tx, step, State::Recorded, None).map(drop)
 }
 
-/// The item, other than `except`, that has this address or its twin. A twin becomes its mirror link.
+/// Serves the owner's dry run.
+pub(crate) fn try_out(
+    tx: &mut Tx,
+    _: &Name,
+    TryFinds { finds }: TryFinds,
+) -> Result<Vec<Option<Verdict>>> {
+    check_batch(&finds)?;
+    finds.into_iter().map(|find| look_up(tx, &find, None)).collect()
+}
+
+/// The item, other than `except`, that has this address or its twin.
+fn look_up(tx: &mut Tx, find: &Find, except: Option<ItemId>) -> Result<Option<Verdict>> {
+    if let Some(id) = item_at(tx, &find.address)?.filter(|id| Some(*id) != except) {
+        return Ok(Some(Verdict { verdict: Novelty::Known, id }));
+    }
+    let twin = tx.maybe("SELECT id FROM items WHERE twin = ?1", &[&find.twin])?;
+    Ok(twin.map(|id| Verdict { verdict: Novelty::Mirror, id }))
+}
+
+/// As [`look_up`], and keeps a twin's address as a mirror link.
 fn recognise(
     tx: &mut Tx,
     find: &Find,
     rules: u32,
     except: Option<ItemId>,
 ) -> Result<Option<Verdict>> {
-    if let Some(id) = item_at(tx, &find.address)?.filter(|id| Some(*id) != except) {
-        return Ok(Some(Verdict { verdict: Novelty::Known, id }));
+    let found = look_up(tx, find, except)?;
+    if let Some(Verdict { verdict: Novelty::Mirror, id }) = found {
+        point(tx, &find.address, id, rules)?;
+        tx.run("INSERT INTO mirrors VALUES (?1, ?2)", &[&id, &find.address])?;
     }
-    let Some(id) = tx.maybe("SELECT id FROM items WHERE twin = ?1", &[&find.twin])? else {
-        return Ok(None);
-    };
-    point(tx, &find.address, id, rules)?;
-    tx.run("INSERT INTO mirrors VALUES (?1, ?2)", &[&id, &find.address])?;
-    Ok(Some(Verdict { verdict: Novelty::Mirror, id }))
+    Ok(found)
 }
 
 pub(super) fn item_at(tx: &mut Tx, address: &str) -> Result<Option<ItemId>> {

@@ -1,28 +1,134 @@
 //! Items, as the owner sees them.
 
-use contract::x1::{Item, ListItems, MAX_BATCH};
-use contract::{ItemId, Name};
+use contract::x1::{
+    Change, Item, ItemFilter, ItemStory, ListItems, MAX_BATCH, MarkItems, RenameItem, ShowItem,
+    Sighting,
+};
+use contract::{ItemId, Name, RecordId, Refusal};
 
-use super::Result;
-use crate::store::{FromRow, Row, Tx};
+use super::{Result, check_batch, finds, ledger, require};
+use crate::store::{FromRow, Param, Row, Tx};
 
-/// Serves the owner's list of items.
-pub(crate) fn list(
-    tx: &mut Tx,
-    _: &Name,
-    ListItems { after, limit }: ListItems,
-) -> Result<Vec<Item>> {
-    let mut items: Vec<Item> = tx.all(
+/// A `WHERE` clause under construction.
+#[derive(Default)]
+struct Conditions {
+    clauses: Vec<String>,
+    params: Vec<Box<dyn Param>>,
+}
+
+impl Conditions {
+    /// Adds `clause`, in which `?` stands for `value`, unless there is no value.
+    fn add(&mut self, clause: &str, value: Option<impl Param + 'static>) {
+        if let Some(value) = value {
+            self.params.push(Box::new(value));
+            self.clauses.push(clause.replace('?', &format!("?{}", self.params.len())));
+        }
+    }
+
+    fn of(filter: ItemFilter) -> Result<Self> {
+        let text = filter.text.unwrap_or_default();
+        require(
+            text.len() <= ItemFilter::MAX_TEXT_BYTES && !text.contains('\0'),
+            Refusal::BadField,
+        )?;
+        let mut all = Self::default();
+        all.add("mark = ?", filter.mark);
+        all.add("kind = ?", filter.kind);
+        all.add("kind <> ?", filter.except_kind);
+        all.add("found_at >= ?", filter.since);
+        if let Ok(id) = text.trim().to_uppercase().parse::<ItemId>() {
+            all.add("id = ?", Some(id));
+        } else {
+            for word in text.split_whitespace().take(ItemFilter::MAX_WORDS) {
+                let literal = word.replace('!', "!!").replace('%', "!%").replace('_', "!_");
+                all.add(
+                    "(title LIKE ? ESCAPE '!' OR link LIKE ? ESCAPE '!')",
+                    Some(format!("%{literal}%")),
+                );
+            }
+        }
+        let seen_by = "(origin = ? OR EXISTS (SELECT 1 FROM sightings WHERE item = id AND sightings.source = ?))";
+        all.add(seen_by, filter.source);
+        Ok(all)
+    }
+
+    fn params(&self) -> Vec<&dyn Param> {
+        self.params.iter().map(AsRef::as_ref).collect()
+    }
+}
+
+fn select(tx: &mut Tx, clause: &str, params: &[&dyn Param]) -> Result<Vec<Item>> {
+    let sql = format!(
         "SELECT id, state, mark, address, link, title, source, origin, kind, via, found_at,
                 (SELECT COUNT(*) FROM sightings WHERE item = id)
-         FROM items WHERE id > ?1 ORDER BY id LIMIT ?2",
-        &[&after.map_or(0, ItemId::number), &limit.unwrap_or(MAX_BATCH).min(MAX_BATCH)],
-    )?;
+         FROM items WHERE {clause}"
+    );
+    let mut items: Vec<Item> = tx.all(&sql, params)?;
     for item in &mut items {
         item.mirrors =
             tx.all("SELECT address FROM mirrors WHERE item = ?1 ORDER BY address", &[&item.id])?;
     }
     Ok(items)
+}
+
+fn get(tx: &mut Tx, id: ItemId) -> Result<Item> {
+    select(tx, "id = ?1", &[&id])?.pop().ok_or(Refusal::NoSuchRecord)
+}
+
+/// Serves the owner's list of items.
+pub(crate) fn list(tx: &mut Tx, _: &Name, request: ListItems) -> Result<Vec<Item>> {
+    let mut conditions = Conditions::of(request.filter)?;
+    conditions.add("id > ?", Some(request.after.map_or(0, ItemId::number)));
+    let limit = request.limit.unwrap_or(MAX_BATCH).min(MAX_BATCH);
+    let clause = format!("{} ORDER BY id LIMIT {limit}", conditions.clauses.join(" AND "));
+    select(tx, &clause, &conditions.params())
+}
+
+/// Serves the owner's view of one item.
+pub(crate) fn show(tx: &mut Tx, _: &Name, ShowItem { id }: ShowItem) -> Result<ItemStory> {
+    Ok(ItemStory {
+        item: get(tx, id)?,
+        places: tx.all(
+            "SELECT source, via, first_seen, last_seen, times FROM sightings
+             WHERE item = ?1 ORDER BY first_seen, source, via LIMIT ?2",
+            &[&id, &MAX_BATCH],
+        )?,
+        history: ledger::history(tx, RecordId::Item(id))?,
+    })
+}
+
+/// Serves the owner's keep and dismiss.
+pub(crate) fn mark(tx: &mut Tx, _: &Name, MarkItems { ids, mark }: MarkItems) -> Result<Vec<Item>> {
+    check_batch(&ids)?;
+    let mark_one = |id| {
+        if tx.run("UPDATE items SET mark = ?2 WHERE id = ?1 AND mark <> ?2", &[&id, &mark])? > 0 {
+            ledger::write(tx, &Change::Marked { id, mark })?;
+        }
+        get(tx, id)
+    };
+    ids.into_iter().map(mark_one).collect()
+}
+
+/// Serves the owner's correction of a title.
+pub(crate) fn rename(tx: &mut Tx, _: &Name, RenameItem { id, title }: RenameItem) -> Result<Item> {
+    require(finds::is_title(&title), Refusal::BadField)?;
+    require(screen::marking_in_title(&title).is_none(), Refusal::Marked)?;
+    if tx.run("UPDATE items SET title = ?2 WHERE id = ?1 AND title <> ?2", &[&id, &title])? > 0 {
+        ledger::write(tx, &Change::Renamed { id })?;
+    }
+    get(tx, id)
+}
+
+impl FromRow for Sighting {
+    fn from_row(row: &mut Row) -> Result<Self> {
+        Ok(Self {
+            source: row.take()?,
+            via: row.take()?,
+            first_seen: row.take()?,
+            last_seen: row.take()?,
+            times: row.take()?,
+        })
+    }
 }
 
 impl FromRow for Item {

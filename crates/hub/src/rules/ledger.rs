@@ -8,7 +8,9 @@ use crate::store::{FromRow, Json, Row, Signal, Tx};
 
 pub(super) fn write(tx: &mut Tx, change: &Change) -> Result<()> {
     let record = match change {
-        Change::Item { id, .. } => Some(RecordId::Item(*id)),
+        Change::Item { id, .. } | Change::Marked { id, .. } | Change::Renamed { id } => {
+            Some(RecordId::Item(*id))
+        }
         Change::Edit { id, .. } => Some(RecordId::Proposal(*id)),
         Change::Held { id, .. } | Change::Released { id, .. } => Some(*id),
         _ => None,
@@ -31,6 +33,12 @@ pub(crate) fn last(tx: &mut Tx) -> Result<u64> {
 pub(crate) fn after(tx: &mut Tx, number: u64) -> Result<Vec<Event>> {
     let sql = "SELECT number, at, change FROM ledger WHERE number > ?1 ORDER BY number LIMIT ?2";
     tx.all(sql, &[&number, &MAX_BATCH])
+}
+
+/// The first page of a record's history.
+pub(super) fn history(tx: &mut Tx, id: RecordId) -> Result<Vec<Event>> {
+    let sql = "SELECT number, at, change FROM ledger WHERE record = ?1 ORDER BY number LIMIT ?2";
+    tx.all(sql, &[&id.to_string(), &MAX_BATCH])
 }
 
 /// The events after `number` that contract v1's feed may carry: all but those of items.

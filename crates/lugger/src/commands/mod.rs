@@ -1,21 +1,35 @@
 //! The commands, a module for each.
 
 mod add;
+mod check;
+mod curate;
 mod hub;
+mod init;
 mod items;
 mod release;
+mod run;
+mod show;
 mod sources;
 mod status;
 mod tasks;
 mod up;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use contract::Mark;
 
 use crate::output::Output;
 use crate::owner::Target;
 
+/// The settings file that is read, if it exists, when no other is named.
+const DEFAULT_SETTINGS: &str = "lugger.toml";
+
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
+    /// Write a settings file to start from
+    Init(Place),
+    /// Validate the settings
+    Check(Place),
     /// Run the hub and both workers
     Up(up::Args),
     /// Run the hub alone, for workers that run elsewhere
@@ -23,11 +37,21 @@ pub(crate) enum Command {
     /// Record a list of addresses, one a line
     Add(add::Args),
     /// List the recorded links
-    Items(Target),
+    Items(items::Args),
+    /// Show one link, with its sightings, mirrors and history
+    Show(show::Args),
+    /// Keep links, so that they show in public
+    Keep(curate::MarkArgs),
+    /// Dismiss links; they never come back as new
+    Dismiss(curate::MarkArgs),
+    /// Correct a link's title
+    Rename(curate::RenameArgs),
     /// List the failures, one task for each kind
     Tasks(Target),
     /// List the sources, with their latest runs
     Sources(Target),
+    /// Have a source run now
+    Run(run::Args),
     /// Say how things stand, and which steps have stopped
     Status(Target),
     /// Let a held or paused step run again
@@ -37,10 +61,17 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) async fn run(self, out: &mut Output) -> anyhow::Result<()> {
         match self {
+            Self::Init(place) => init::run(&place, out),
+            Self::Check(place) => check::run(&place, out),
             Self::Up(args) => up::run(args, out).await,
             Self::Hub(place) => hub::run(place, out).await,
             Self::Add(args) => add::run(args, out).await,
-            Self::Items(target) => items::run(target, out).await,
+            Self::Items(args) => items::run(args, out).await,
+            Self::Show(args) => show::run(args, out).await,
+            Self::Keep(args) => curate::mark(args, Mark::Kept, out).await,
+            Self::Dismiss(args) => curate::mark(args, Mark::Dismissed, out).await,
+            Self::Rename(args) => curate::rename(args, out).await,
+            Self::Run(args) => run::run(args, out).await,
             Self::Tasks(target) => tasks::run(target, out).await,
             Self::Sources(target) => sources::run(target, out).await,
             Self::Status(target) => status::run(target, out).await,
@@ -52,7 +83,7 @@ impl Command {
 /// The flags that every command takes.
 #[derive(Debug, clap::Args)]
 pub(crate) struct Place {
-    /// The settings file
+    /// The settings file [default: lugger.toml, if there is one]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// The folder that holds the records
@@ -62,6 +93,12 @@ pub(crate) struct Place {
 
 impl Place {
     pub(crate) fn settings(&self) -> Result<settings::File, settings::Error> {
-        settings::File::open(self.config.as_deref())
+        settings::File::open(self.settings_path())
+    }
+
+    fn settings_path(&self) -> Option<&Path> {
+        self.config
+            .as_deref()
+            .or_else(|| Some(Path::new(DEFAULT_SETTINGS)).filter(|path| path.exists()))
     }
 }

@@ -21,7 +21,7 @@ pub(super) async fn run(args: Args, out: &mut Output) -> anyhow::Result<()> {
     let mut owner = args.target.connect().await?;
     let answer = owner.call(&Release { id: args.id }).await?;
     let steps = count(answer.released as u64, "step");
-    let when = if owner.running_at().is_some() { "now" } else { "when `lugger up` next runs" };
+    let when = owner.when_work_runs();
     Ok(out.print([answer], || match answer.released {
         0 => ["Nothing is stopped.".to_owned()],
         _ => [format!("Released {steps}, to run again {when}.")],

@@ -18,12 +18,20 @@ pub(super) async fn run(target: Target, out: &mut Output) -> anyhow::Result<()> 
 
 /// A table of sources, and under it whatever went wrong in them.
 pub(super) fn describe(sources: &[Source]) -> Vec<String> {
-    let mut table =
-        Table::headed(["SOURCE", "TOOL", "NEW", "KNOWN", "MIRROR", "REFUSED", "RAN", "NEXT RUN"]);
+    let mut table = Table::headed([
+        "SOURCE",
+        "TOOL",
+        "NEW",
+        "KNOWN",
+        "MIRROR",
+        "REFUSED",
+        "LAST SUCCESS",
+        "NEXT RUN",
+    ]);
     let mut notes = Table::bare();
     for source in sources {
         let Source { name, tool, tally, .. } = source;
-        let ran = time_or(source.last_run, "never");
+        let ran = time_or(source.last_success, "never");
         let next =
             if source.running { "running".into() } else { time_or(source.next_run, "paused") };
         let refused = refused(source);
@@ -42,14 +50,15 @@ pub(super) fn refused(source: &Source) -> u64 {
     if source.error.is_some() { 0 } else { source.refused.values().sum() }
 }
 
-/// Why the latest run failed, or why it refused what it did.
+/// Why the latest run failed, or what it refused and noted.
 pub(super) fn troubles(source: &Source) -> Vec<String> {
-    match &source.error {
-        Some(failure) => vec![format!("failed with {}: {failure}", failure.code)],
-        None => {
-            source.refused.iter().map(|(why, count)| format!("refused {count}: {why}")).collect()
-        }
+    if let Some(failure) = &source.error {
+        return vec![format!("failed with {}: {failure}", failure.code)];
     }
+    let refused = source.refused.iter().map(|(why, count)| format!("refused {count}: {why}"));
+    refused
+        .chain(source.notes.iter().map(|(note, count)| format!("noted {count}: {note}")))
+        .collect()
 }
 
 /// Counts of verdicts, in words.

@@ -3,6 +3,7 @@
 mod add;
 mod conformance;
 mod crashes;
+mod curation;
 mod example;
 mod failures;
 mod harness;

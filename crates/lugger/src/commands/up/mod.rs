@@ -25,13 +25,28 @@ pub(crate) struct Args {
     once: bool,
 }
 
-pub(super) async fn run(Args { place, once }: Args, out: &mut Output) -> anyhow::Result<()> {
-    // Every setting is checked before anything is made.
-    let file = place.settings()?;
-    let settings = hub::Settings::read(&file)?;
-    let trawl = Trawl::new(&file)?;
-    let bellbuoy = Bellbuoy::new(&file, &place.data)?;
+/// Every section of the settings, read and checked before anything is made.
+pub(super) struct Setup {
+    file: settings::File,
+    hub: hub::Settings,
+    pub(super) trawl: Trawl,
+    bellbuoy: Bellbuoy,
+}
 
+impl Setup {
+    pub(super) fn read(place: &Place) -> Result<Self, settings::Error> {
+        let file = place.settings()?;
+        Ok(Self {
+            hub: hub::Settings::read(&file)?,
+            trawl: Trawl::new(&file)?,
+            bellbuoy: Bellbuoy::new(&file, &place.data)?,
+            file,
+        })
+    }
+}
+
+pub(super) async fn run(Args { place, once }: Args, out: &mut Output) -> anyhow::Result<()> {
+    let Setup { file, hub: settings, trawl, bellbuoy } = Setup::read(&place)?;
     let signal = worker::program::stop_on_signal()?;
     let server = Server::service(&Folder::create(&place.data)?, settings).await?;
     let news = News::new(&server, trawl.source_count())?;

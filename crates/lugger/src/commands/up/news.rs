@@ -23,7 +23,7 @@ const NO_SOURCES: [&str; 5] = [
     "No sources are set, so Trawl has nothing to read. Next:",
     "  lugger add FILE                          records a list of addresses, one a line",
     "  lugger up --config examples/lugger.toml  runs the example, which needs no network",
-    "  lugger up --config FILE                  runs your own [[source]]s: see docs/settings.md",
+    "  lugger init                              writes lugger.toml, with public sources to start from",
 ];
 
 /// A line of `--json`.
@@ -133,7 +133,8 @@ impl News {
             return Ok(Vec::new());
         };
         let after = ItemId::new(i64::from(newest.number()) - i64::from(new));
-        let mut items = self.owner.call(&ListItems { after, limit: Some(new.into()) }).await?;
+        let latest = ListItems { after, limit: Some(new.into()), ..ListItems::default() };
+        let mut items = self.owner.call(&latest).await?;
         items.retain(|item| item.source == source.name);
         Ok(items)
     }

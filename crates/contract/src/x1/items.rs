@@ -1,0 +1,136 @@
+//! The catalogue, as the owner reads and curates it.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Event, Find};
+use crate::{ItemId, LinkKind, Mark, Name, Origin, State};
+
+/// Which items are wanted. Each field that is set narrows the choice.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ItemFilter {
+    /// Words that must all be in the title or the link, in any ASCII case. An id picks that item.
+    pub text: Option<String>,
+    /// A source that has seen it, or the tool of the one that found it first.
+    pub source: Option<Name>,
+    /// Only this kind.
+    pub kind: Option<LinkKind>,
+    /// Any kind but this.
+    pub except_kind: Option<LinkKind>,
+    /// Only this mark.
+    pub mark: Option<Mark>,
+    /// First found at this time or later.
+    pub since: Option<Timestamp>,
+}
+
+impl ItemFilter {
+    /// The most words of `text` that are looked for.
+    pub const MAX_WORDS: usize = 8;
+    /// The longest `text`, in bytes.
+    pub const MAX_TEXT_BYTES: usize = 2000;
+}
+
+/// Asks for a page of items, in id order.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ListItems {
+    /// Which ones.
+    pub filter: ItemFilter,
+    /// The last id of the page before.
+    pub after: Option<ItemId>,
+    /// The most items wanted. Left out, [`MAX_BATCH`](super::MAX_BATCH).
+    pub limit: Option<usize>,
+}
+
+/// A recorded link.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Item {
+    /// Its permanent name.
+    pub id: ItemId,
+    /// Where it stands.
+    pub state: State,
+    /// The owner's opinion.
+    pub mark: Mark,
+    /// Its canonical address.
+    pub address: String,
+    /// Its address for people.
+    pub link: String,
+    /// Its title.
+    pub title: String,
+    /// The name of the source that found it first.
+    pub source: Name,
+    /// That source's kind.
+    pub tool: Origin,
+    /// What it seems to lead to.
+    pub kind: LinkKind,
+    /// Where it was found first.
+    pub via: String,
+    /// When it was found first.
+    pub found_at: Timestamp,
+    /// In how many places it has been found.
+    pub sightings: u64,
+    /// Its other spellings.
+    pub mirrors: Vec<String>,
+}
+
+/// Asks for all that is known of one item.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ShowItem {
+    /// Which.
+    pub id: ItemId,
+}
+
+/// An item with its past. Each list holds its first [`MAX_BATCH`](super::MAX_BATCH) entries.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ItemStory {
+    /// The item.
+    #[serde(flatten)]
+    pub item: Item,
+    /// Where it has been seen, earliest first.
+    pub places: Vec<Sighting>,
+    /// What has happened to it, earliest first.
+    pub history: Vec<Event>,
+}
+
+/// One place in which an item has been seen.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sighting {
+    /// The source that saw it.
+    pub source: Name,
+    /// The page, notice or issue.
+    pub via: String,
+    /// The first visit that found it there.
+    pub first_seen: Timestamp,
+    /// The latest.
+    pub last_seen: Timestamp,
+    /// How many visits did.
+    pub times: u64,
+}
+
+/// Gives items a mark, and answers with them. One unknown id refuses the lot.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct MarkItems {
+    /// Which.
+    pub ids: Vec<ItemId>,
+    /// The owner's opinion of them.
+    pub mark: Mark,
+}
+
+/// Corrects an item's title, and answers with the item.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RenameItem {
+    /// Which.
+    pub id: ItemId,
+    /// One line of at most [`MAX_TITLE_BYTES`](crate::MAX_TITLE_BYTES).
+    pub title: String,
+}
+
+/// Asks how each find stands against what is recorded, and stores nothing.
+///
+/// The answer has no verdict for a find that would be new. The finds are not compared with each other.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TryFinds {
+    /// The links.
+    pub finds: Vec<Find>,
+}

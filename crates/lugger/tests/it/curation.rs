@@ -1,0 +1,85 @@
+//! A curator's commands, and the first steps of an operator.
+
+use crate::harness::{Site, column, link, list, page, sweep};
+
+fn with_three_items() -> Site {
+    let site = Site::new(&sweep("agency", "page.html"));
+    site.write("page.html", page(2));
+    site.run("lugger up --once").succeeded();
+    site.write("list.txt", list(2..=3));
+    site.run("lugger add list.txt").succeeded();
+    site
+}
+
+#[test]
+fn filters_choose_by_text_source_kind_mark_and_time() {
+    let site = with_three_items();
+    site.run("lugger keep PA-0001 3").succeeded();
+    site.run("lugger rename pa-2 100%_Rates").succeeded();
+    for (filter, numbers) in [
+        ("--mark kept", &[1, 3][..]),
+        ("--source add", &[2, 3]),
+        ("--source web-sweep --mark new", &[2]),
+        ("--kind submission", &[3]),
+        ("--text CALCULATOR-3", &[3]),
+        ("--text %_r", &[2]),
+        ("--text pa-0001", &[1]),
+        ("--since 1h", &[1, 2, 3]),
+        ("--since 2999-01-01", &[]),
+    ] {
+        let expected: Vec<_> = numbers.iter().map(|n| serde_json::json!(link(*n))).collect();
+        let items = site.json(&format!("lugger items {filter}"));
+        assert_eq!(column(&items, "address"), Vec::from_iter(&expected), "{filter}");
+    }
+}
+
+#[test]
+fn a_dismissed_link_never_comes_back_as_new() {
+    let site = with_three_items();
+    site.run("lugger dismiss PA-0002").succeeded();
+    site.run("lugger up --once").succeeded();
+    assert_eq!(column(&site.json("lugger add list.txt"), "verdict"), ["known", "known"]);
+
+    let story = &site.json("lugger show PA-0002")[0];
+    assert_eq!(story["mark"], "dismissed");
+    assert_eq!(column(story["places"].as_array().unwrap(), "times"), [2, 2]);
+    assert_eq!(column(story["history"].as_array().unwrap(), "event"), ["item", "marked"]);
+    assert!(site.run("lugger show 2").succeeded().contains("marked dismissed"));
+}
+
+#[test]
+fn a_source_runs_on_request_while_the_service_is_up() {
+    let site = with_three_items();
+    site.write("page.html", page(4));
+    let mut up = site.serve("lugger up");
+    site.run("lugger run agency").succeeded();
+    up.await_output("PA-0004");
+    assert_eq!(site.json("lugger sources")[0]["known"], 3);
+}
+
+#[test]
+fn init_writes_settings_that_check_accepts_and_never_overwrites() {
+    let site = Site::new("");
+    let mine = site.read("lugger.toml");
+    site.run("lugger init").failed(1, &["exists already"]);
+    assert_eq!(site.read("lugger.toml"), mine);
+
+    std::fs::remove_file(site.path("lugger.toml")).unwrap();
+    site.run("lugger init").succeeded();
+    assert_eq!(site.json("lugger check")[0]["sources"], 3);
+    assert!(!site.path(".lugger").exists());
+}
+
+#[test]
+fn every_example_in_the_starter_settings_is_valid_too() {
+    let mut site = Site::new("");
+    let starter = include_str!("../../src/commands/starter.toml");
+    let is_setting = |line: &&str| line.starts_with("[[") || line.contains(" = ");
+    let lines =
+        starter.lines().map(|line| line.strip_prefix("# ").filter(is_setting).unwrap_or(line));
+    site.write("lugger.toml", lines.collect::<Vec<_>>().join("\n"));
+    site.set("SAM_API_KEY", "a-key");
+    site.set("ALERT_URL", "http://127.0.0.1:9/");
+    site.set("ALERT_SECRET", "whsec_AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=");
+    assert_eq!(site.json("lugger check")[0]["sources"], 5);
+}
