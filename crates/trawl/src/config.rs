@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use contract::x1::SourceSchedule;
 use contract::{Digest, Name, Origin};
+use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
 use settings::{Error, File, SecretVar, Span, Spanned};
 use url::Url;
@@ -20,12 +21,19 @@ const DEFAULT_EVERY: Duration = Duration::from_hours(24);
 #[derive(Clone, Debug)]
 pub(crate) struct Source {
     pub schedule: SourceSchedule,
+    /// Where it is on the web.
+    pub url: Option<Url>,
     /// The saved document. A source without one has a `url`.
     pub file: Option<PathBuf>,
     /// The address that a saved page had.
     pub base: Option<Url>,
     pub words: Words,
     pub scope: Scope,
+    /// Its key or token. That the variable is unset is a mistake only once the source is to run.
+    pub secret: Option<Result<SecretString, Error>>,
+    pub daily_calls: Option<NonZeroU32>,
+    /// Whether a notice's attachments are wanted.
+    pub attachments: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -56,7 +64,10 @@ struct Table {
     #[serde(skip_serializing)]
     key_env: Option<Spanned<SecretVar>>,
     #[serde(skip_serializing)]
-    daily_calls: Option<Spanned<u32>>,
+    daily_calls: Option<Spanned<NonZeroU32>>,
+    attachments: Option<Spanned<bool>>,
+    #[serde(skip_serializing)]
+    token_env: Option<Spanned<SecretVar>>,
 }
 
 /// Reads the URL rules, and the sources in the file's order.
@@ -88,7 +99,7 @@ impl Table {
             let address = rules.normalize_typed(text.get_ref()).map_err(|why| refused(&why))?;
             Url::parse(address.link()).map_err(|why| refused(&why))
         };
-        self.url.as_ref().map(|url| public("url", url)).transpose()?;
+        let url = self.url.as_ref().map(|url| public("url", url)).transpose()?;
         let every = match &self.every {
             Some(every) if every.get_ref().0 < Duration::from_secs(1) => {
                 return Err(file.error_at(every.span(), "`every` must be at least \"1s\""));
@@ -103,6 +114,12 @@ impl Table {
                 every_ms: every.as_millis().try_into().unwrap_or(u64::MAX),
                 settings: digest(&self),
             },
+            url,
+            secret: (self.key_env.as_ref().or(self.token_env.as_ref()))
+                .filter(|_| self.file.is_none())
+                .map(|var| var.get_ref().read().map_err(|why| file.error_at(var.span(), why))),
+            daily_calls: self.daily_calls.map(Spanned::into_inner),
+            attachments: self.attachments.is_none_or(Spanned::into_inner),
             base: self.base.as_ref().map(|base| public("base", base)).transpose()?,
             file: self.file.map(|path| file.resolve(path.get_ref())),
             words: self.words.map(Spanned::into_inner).unwrap_or_default(),
@@ -124,6 +141,8 @@ impl Table {
             ("words", Origin::WebSweep, span(self.words.as_ref())),
             ("key_env", Origin::SamGov, span(self.key_env.as_ref())),
             ("daily_calls", Origin::SamGov, span(self.daily_calls.as_ref())),
+            ("attachments", Origin::SamGov, span(self.attachments.as_ref())),
+            ("token_env", Origin::GithubIssues, span(self.token_env.as_ref())),
         ];
         for (key, owner, span) in owned_keys {
             if let Some(span) = span.filter(|_| owner != origin) {

@@ -1,5 +1,7 @@
 //! Where a sub-tool puts what it finds.
 
+use std::borrow::Cow;
+
 use address::{Address, Rules};
 use contract::LinkKind;
 use contract::x1::{Failure, Find};
@@ -20,6 +22,14 @@ pub(crate) enum Event {
     },
     /// An entry is corrupt. The rest of its document goes on.
     Flawed(Failure),
+    /// Something that the operator should know, as a fixed sentence to be counted.
+    Noted(Cow<'static, str>),
+}
+
+impl Event {
+    pub fn is_wanted(&self, explains: bool) -> bool {
+        explains || !matches!(self, Self::LeftOut { .. })
+    }
 }
 
 /// A source's settings, and the way out for its events.

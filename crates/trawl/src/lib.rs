@@ -8,24 +8,27 @@ mod clean;
 pub mod cli;
 mod config;
 mod document;
+mod fetch;
 mod filter;
 mod furniture;
 mod guard;
 mod harvest;
 mod html;
 mod json;
+mod live;
 mod prose;
 mod run;
 mod tools;
 
 use contract::x1::{End, Failure, Find, Profile, Queue, Step, Work};
-use contract::{LinkKind, Name, Object, Origin, State, v1};
+use contract::{LinkKind, Object, Origin, State, v1};
 use worker::{Outbox, Worker};
 
 pub use address::RULES_VERSION;
 pub use clean::Refusal;
 
 use crate::config::Source;
+use crate::fetch::Fetcher;
 use crate::tools::REGISTRY;
 
 /// How many `discovered` items are leased at once.
@@ -36,14 +39,31 @@ const ITEMS_PER_LEASE: usize = 100;
 pub struct Trawl {
     rules: address::Rules,
     sources: Vec<Source>,
+    fetcher: Fetcher,
+    /// A secret of `[fetch]` that the environment lacks.
+    unset: Option<settings::Error>,
     run_now: bool,
 }
 
 impl Trawl {
-    /// Reads `[address]` and every `[[source]]`.
+    /// Reads `[address]`, `[fetch]` and every `[[source]]`. It needs none of their secrets yet.
     pub fn new(file: &settings::File) -> Result<Self, settings::Error> {
         let (rules, sources) = config::read(file)?;
-        Ok(Self { rules, sources, run_now: false })
+        let mut fetch = fetch::Settings::read(file)?;
+        let unset = fetch.unset.take();
+        Ok(Self { rules, sources, fetcher: Fetcher::new(fetch), unset, run_now: false })
+    }
+
+    /// Checks that every secret is in its variable, as it must be before sources run.
+    pub fn with_secrets(self) -> Result<Self, settings::Error> {
+        self.sources.iter().try_for_each(|source| self.check_secrets(source))?;
+        Ok(self)
+    }
+
+    fn check_secrets(&self, source: &Source) -> Result<(), settings::Error> {
+        let own = source.secret.as_ref().and_then(|secret| secret.as_ref().err());
+        let shared = self.unset.as_ref().filter(|_| source.url.is_some());
+        own.or(shared).cloned().map_or(Ok(()), Err)
     }
 
     /// Asks the hub to run every source at once, due or not, in the order of the settings.
@@ -87,12 +107,6 @@ impl Trawl {
             }
         }
     }
-
-    async fn run(&self, name: &Name, outbox: &Outbox) -> Result<End, Failure> {
-        let unknown = || Failure::needs_subtool("this Trawl's settings have no such source");
-        let source = self.source(name.as_str()).ok_or_else(unknown)?;
-        run::step(source, &self.rules, outbox).await
-    }
 }
 
 impl Worker for Trawl {
@@ -117,7 +131,12 @@ impl Worker for Trawl {
     async fn work(&self, step: Step, outbox: &Outbox) -> Result<End, Failure> {
         match step.work {
             Work::Item { state: State::Discovered, found, .. } => Ok(self.settle(&found)),
-            Work::Source { name, .. } => self.run(&name, outbox).await,
+            Work::Source { name, cursor } => {
+                let unknown = || Failure::needs_subtool("this Trawl's settings have no such source");
+                let source = self.source(name.as_str()).ok_or_else(unknown)?;
+                self.check_secrets(source).map_err(Failure::parse)?;
+                run::step(self, source, cursor, &step.lease, outbox).await
+            }
             _ => Err(Failure::needs_subtool("Trawl has no sub-tool for this kind of step")),
         }
     }

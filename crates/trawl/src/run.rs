@@ -1,77 +1,106 @@
-//! Runs a source: reads its document on a thread of its own, and files what comes out.
+//! Runs a source, and takes what comes out to the spool or to a preview.
 
 use std::fs::File;
-use std::io::{ErrorKind, Read};
+use std::io::{self, ErrorKind};
 use std::mem::take;
 
-use address::{RULES_VERSION, Rules};
+use address::RULES_VERSION;
+use contract::Object;
 use contract::x1::{End, Failure, Find, MAX_BATCH, SourceRun};
 use tokio::sync::mpsc;
 use worker::Outbox;
 
 use crate::config::Source;
 use crate::document::unreadable;
-use crate::guard::Guarded;
-use crate::harvest::{Event, Harvest};
-use crate::tools;
+use crate::harvest::Event;
+use crate::live::{Ending, Message, Run};
+use crate::{Trawl, tools};
 
 /// A batch of finds is filed once its text reaches this size.
 const BATCH_BYTES: usize = 256 << 10;
 
-/// How many events the reader may be ahead of the spool.
+/// How many events a run may be ahead of its listener.
 const EVENTS_AHEAD: usize = 256;
 
-/// Reads a source to its end, or until nobody `wants` more. Blocks.
-pub(crate) fn read(
-    source: &Source,
-    rules: &Rules,
-    wants: impl Fn() -> bool,
-    emit: &mut dyn FnMut(Event),
-) -> Result<(), Failure> {
-    let input = Guarded::new(open(source)?, |_| (!wants()).then_some("the run was stopped"));
-    tools::extract(input, &mut Harvest { rules, source, emit })
+/// A run that has yet to be polled, and its messages. They end when it does.
+fn start<'a>(
+    trawl: &'a Trawl,
+    source: &'a Source,
+    cursor: Option<Object>,
+    explains: bool,
+) -> (impl Future<Output = Result<Ending, Failure>> + 'a, mpsc::Receiver<Message>) {
+    let (out, messages) = mpsc::channel(EVENTS_AHEAD);
+    let run = Run { fetcher: &trawl.fetcher, rules: &trawl.rules, source, explains, cursor, out };
+    let running = async move {
+        if let Some(url) = &source.url {
+            return tools::fetch(&run, url).await;
+        }
+        run.read(open(source)?, |input, harvest| tools::extract(input, harvest)).await?;
+        Ok(Ending::WHOLE)
+    };
+    (Box::pin(running), messages)
 }
 
-fn open(source: &Source) -> Result<impl Read, Failure> {
-    let path = source.file.as_ref().ok_or_else(|| {
-        Failure::needs_subtool("no sub-tool fetches a url: save the document and name it as a file")
-    })?;
-    File::open(path).map_err(|error| match error.kind() {
+fn open(source: &Source) -> Result<File, Failure> {
+    File::open(source.file.clone().unwrap_or_default()).map_err(|error| match error.kind() {
         ErrorKind::NotFound => Failure::parse("the saved document does not exist"),
         _ => unreadable(error),
     })
 }
 
-/// Works a source's step. Finds from before a failure are filed all the same.
-pub(crate) async fn step(source: &Source, rules: &Rules, outbox: &Outbox) -> Result<End, Failure> {
-    // Dropping this step closes the channel, which stops the reader at its next read.
-    let (sender, mut events) = mpsc::channel(EVENTS_AHEAD);
-    let reader = tokio::task::spawn_blocking({
-        let (source, rules) = (source.clone(), rules.clone());
-        let wants = |sender: &mpsc::Sender<_>| !sender.is_closed();
-        move || read(&source, &rules, || wants(&sender), &mut |e| drop(sender.blocking_send(e)))
-    });
+/// Runs a source from no cursor and keeps nothing. Blocks, and stops at once if `show` fails.
+pub(crate) fn preview(
+    trawl: &Trawl,
+    source: &Source,
+    mut show: impl FnMut(Event) -> io::Result<()>,
+) -> io::Result<Result<Ending, Failure>> {
+    let (running, mut messages) = start(trawl, source, None, true);
+    let listening = async move {
+        while let Some(message) = messages.recv().await {
+            if let Message::Event(event) = message {
+                show(event)?;
+            }
+        }
+        io::Result::Ok(())
+    };
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let both = runtime.block_on(async { tokio::try_join!(async { Ok(running.await) }, listening) });
+    runtime.shutdown_background();
+    both.map(|(ended, ())| ended)
+}
 
-    let mut run = SourceRun::default();
-    let mut batch = Batch::default();
-    while let Some(event) = events.recv().await {
-        match event {
-            Event::Found(find) => batch.add(find),
-            Event::Flawed(failure) => batch.flaws.push(failure),
-            Event::Refused(refusal) => *run.refused.entry(refusal.to_string()).or_default() += 1,
-            Event::LeftOut { .. } => {}
+/// Works a source's step. Finds from before a failure are filed all the same.
+pub(crate) async fn step(
+    trawl: &Trawl,
+    source: &Source,
+    cursor: Option<Object>,
+    lease: &str,
+    outbox: &Outbox,
+) -> Result<End, Failure> {
+    let (running, mut messages) = start(trawl, source, cursor, false);
+    let filing = async {
+        let (mut run, mut batch) = (SourceRun::default(), Batch::default());
+        while let Some(message) = messages.recv().await {
+            match message {
+                Message::Event(event) => batch.add(event, &mut run),
+                Message::Checkpoint(cursor, done) => {
+                    take(&mut batch).send(source, outbox).await;
+                    outbox.checkpoint(lease, cursor).await;
+                    let _ = done.send(());
+                }
+            }
+            if batch.is_full() {
+                take(&mut batch).send(source, outbox).await;
+            }
         }
-        if batch.is_full() {
-            take(&mut batch).send(source, outbox).await;
-        }
-    }
-    batch.send(source, outbox).await;
-    match reader.await.map_err(tokio::task::JoinError::try_into_panic) {
-        Ok(read) => read.map(|()| End::Ran(run)),
-        // The runtime turns a step's panic into that step's failure.
-        Err(Ok(panic)) => std::panic::resume_unwind(panic),
-        Err(Err(stopped)) => Err(Failure::timeout(stopped)),
-    }
+        batch.send(source, outbox).await;
+        run
+    };
+    let (ended, run) = tokio::join!(running, filing);
+    Ok(match ended? {
+        Ending::Done { cursor, incremental } => End::Ran(SourceRun { cursor, incremental, ..run }),
+        Ending::Postponed { until } => End::Postpone { until },
+    })
 }
 
 #[derive(Default)]
@@ -82,9 +111,19 @@ struct Batch {
 }
 
 impl Batch {
-    fn add(&mut self, find: Find) {
-        self.bytes += find.address.len() + find.link.len() + find.title.len() + find.via.len();
-        self.finds.push(find);
+    /// Takes in an event that is to be sent, or counts it in `run`.
+    fn add(&mut self, event: Event, run: &mut SourceRun) {
+        match event {
+            Event::Found(find) => {
+                let Find { address, link, title, via, .. } = &find;
+                self.bytes += address.len() + link.len() + title.len() + via.len();
+                self.finds.push(find);
+            }
+            Event::Flawed(failure) => self.flaws.push(failure),
+            Event::Refused(refusal) => *run.refused.entry(refusal.to_string()).or_default() += 1,
+            Event::Noted(sentence) => *run.notes.entry(sentence.into_owned()).or_default() += 1,
+            Event::LeftOut { .. } => {}
+        }
     }
 
     fn is_full(&self) -> bool {

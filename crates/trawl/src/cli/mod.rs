@@ -28,7 +28,7 @@ pub fn run() -> anyhow::Result<()> {
         Command::Preview(args) => preview::run(&args),
         Command::Work(args) => {
             let file = File::open(args.config.as_deref())?;
-            worker::run(&Trawl::new(&file)?, args.options(&file)?, &stop_on_signal()?)
+            worker::run(&Trawl::new(&file)?.with_secrets()?, args.options(&file)?, &stop_on_signal()?)
         }
     }
 }

@@ -1,6 +1,5 @@
 //! `trawl preview`: what a source would give.
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
@@ -12,6 +11,7 @@ use serde::Serialize;
 
 use super::json_line;
 use crate::harvest::Event;
+use crate::live::Ending;
 use crate::{Trawl, run};
 
 #[derive(clap::Args)]
@@ -41,20 +41,16 @@ struct Candidate<'a> {
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     let trawl = Trawl::new(&settings::File::open(args.config.as_deref())?)?;
     let source = trawl.source(&args.source).ok_or_else(|| no_such_source(&trawl))?;
+    trawl.check_secrets(source)?;
 
     let mut out = BufWriter::new(io::stdout().lock());
-    let (mut written, wanted) = (Ok(()), Cell::new(true));
     let mut found = 0_u64;
     let mut others = BTreeMap::<String, u64>::new();
-    let read = run::read(source, &trawl.rules, || wanted.get(), &mut |event| {
+    let read = run::preview(&trawl, source, |event| {
         let note = match event {
             Event::Found(find) => {
                 found += 1;
-                if wanted.get() {
-                    written = print(&mut out, &find, args.json);
-                    wanted.set(written.is_ok());
-                }
-                return;
+                return print(&mut out, &find, args.json);
             }
             Event::LeftOut { link, why } => {
                 if args.explain {
@@ -64,15 +60,22 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
             }
             Event::Refused(refusal) => format!("refused: {refusal}"),
             Event::Flawed(failure) => format!("corrupt: {failure}"),
+            Event::Noted(sentence) => format!("noted: {sentence}"),
         };
         *others.entry(note).or_default() += 1;
-    });
-    written.and_then(|()| out.flush())?;
+        Ok(())
+    })?;
+    out.flush()?;
     note(&format!("{found} found"));
     for (what, count) in others {
         note(&format!("{count} {what}"));
     }
-    read.map_err(|failure| anyhow!("{}: {failure}", failure.code))
+    match read.map_err(|failure| anyhow!("{}: {failure}", failure.code))? {
+        Ending::Done { .. } => Ok(()),
+        Ending::Postponed { until } => {
+            Err(anyhow!("the quota is used up: postponed until {until}"))
+        }
+    }
 }
 
 /// Unlike `eprintln!`, this does not panic when standard error is a closed pipe.

@@ -11,10 +11,12 @@ use std::sync::LazyLock;
 use contract::Origin;
 use contract::x1::Failure;
 use serde::Deserialize;
+use url::Url;
 use worker::Registry;
 
 use crate::document::{Document, Format};
 use crate::harvest::Harvest;
+use crate::live::{Ending, Run};
 
 /// A sub-tool's logic: it streams a document's links into the harvest, and does no other I/O.
 type Extract = fn(Document<'_>, &mut Harvest<'_>) -> Result<(), Failure>;
@@ -51,6 +53,19 @@ impl Shape {
         let has_fields = self.fields.is_subset(&document.fields)
             && (!self.only || self.fields == document.fields);
         self.format == document.format && (has_fields || document.empty)
+    }
+}
+
+/// Has the source's own sub-tool read it from the web.
+pub(crate) async fn fetch(run: &Run<'_>, url: &Url) -> Result<Ending, Failure> {
+    match run.source.schedule.origin {
+        Origin::SamGov | Origin::GithubIssues => {
+            let request = crate::fetch::Request::new(url.clone(), 1 << 30);
+            let body = run.fetcher.get(request).await?.ok()?.body;
+            run.read_body(body, |input, harvest| extract(input, harvest)).await?;
+            Ok(Ending::WHOLE)
+        }
+        _ => Err(Failure::needs_subtool("no sub-tool fetches this kind of source")),
     }
 }
 

@@ -5,6 +5,7 @@ mod conformance;
 mod documents;
 mod normalize;
 mod settings;
+mod site;
 
 use std::path::Path;
 use std::process::{Command, Stdio};

@@ -1,0 +1,183 @@
+//! A response's body as a stream: decompressed, and bounded in size and time.
+
+use std::io::{self, Read, Write};
+use std::mem::take;
+use std::time::Duration;
+
+use bytes::{Buf, Bytes};
+use flate2::write::MultiGzDecoder;
+use reqwest::header::{CONTENT_ENCODING, HeaderMap};
+use tokio::sync::mpsc;
+use tokio::time::{Instant, timeout};
+
+use super::Error;
+
+/// A body has `fetch.timeout` in all, and one more second for each this many bytes that arrive. So
+/// a large download can take its time, while a trickle ends almost as soon as a silence does.
+const BYTES_PER_EXTRA_SECOND: f64 = 65_536.0;
+
+/// How much of an unwanted body is read, and for how long, to keep its connection.
+const DISCARDED_BYTES: u64 = 16 << 10;
+const DISCARD_TIME: Duration = Duration::from_millis(100);
+
+/// How many chunks the network may be ahead of a blocking reader.
+const CHUNKS_AHEAD: usize = 2;
+
+/// The content of a response. Dropping it early closes its connection.
+pub(crate) struct Body {
+    wire: Wire,
+    coding: Coding,
+    delivered: u64,
+}
+
+/// The body as it is sent.
+struct Wire {
+    response: reqwest::Response,
+    limit: u64,
+    received: u64,
+    timeout: Duration,
+    /// Only waiting for the server uses it up: a full spool or a slow parser is not its fault.
+    time_left: Duration,
+}
+
+enum Coding {
+    Plain,
+    Gzip { decoder: Box<MultiGzDecoder<Vec<u8>>>, unread: Bytes },
+    Unknown,
+}
+
+impl Body {
+    pub(super) fn new(
+        response: reqwest::Response,
+        headers: &HeaderMap,
+        limit: u64,
+        timeout: Duration,
+    ) -> Self {
+        let named = headers.get(CONTENT_ENCODING).map(|name| name.as_bytes().to_ascii_lowercase());
+        let coding = match named.as_deref() {
+            Some(b"gzip" | b"x-gzip") => {
+                let decoder = Box::new(MultiGzDecoder::new(Vec::new()));
+                Coding::Gzip { decoder, unread: Bytes::new() }
+            }
+            Some(b"br" | b"zstd" | b"deflate" | b"compress") => Coding::Unknown,
+            // Some servers put a character set here.
+            _ => Coding::Plain,
+        };
+        let wire = Wire { response, limit, received: 0, timeout, time_left: timeout };
+        Self { wire, coding, delivered: 0 }
+    }
+
+    /// Lowers the size limit, once the content's start has shown what it is.
+    pub fn limit_to(&mut self, limit: u64) {
+        self.wire.limit = self.wire.limit.min(limit);
+    }
+
+    /// The next piece, or `None` at the end.
+    pub async fn chunk(&mut self) -> Result<Option<Bytes>, Error> {
+        let chunk = match &mut self.coding {
+            Coding::Plain => self.wire.chunk().await?,
+            Coding::Gzip { decoder, unread } => inflate(decoder, unread, &mut self.wire).await?,
+            Coding::Unknown => return Err(Error::Encoding),
+        };
+        self.delivered += chunk.as_ref().map_or(0, |chunk| chunk.len() as u64);
+        self.wire.admit(self.delivered)?;
+        Ok(chunk)
+    }
+
+    /// All of a body whose limit is small enough to hold.
+    pub async fn bytes(mut self) -> Result<Vec<u8>, Error> {
+        let mut bytes = Vec::new();
+        while let Some(chunk) = self.chunk().await? {
+            bytes.extend_from_slice(&chunk);
+        }
+        Ok(bytes)
+    }
+
+    /// Drops a body, but saves its connection if it is short.
+    pub async fn discard(mut self) {
+        self.limit_to(DISCARDED_BYTES);
+        let drain = async { while let Ok(Some(_)) = self.wire.chunk().await {} };
+        let _ = timeout(DISCARD_TIME, drain).await;
+    }
+
+    /// A reader for another thread, and the future that feeds it until either side is done.
+    ///
+    /// If the future fails or is dropped, the reader fails too: it never sees a false end.
+    pub fn bridge(mut self) -> (impl Read + Send, impl Future<Output = Result<(), Error>>) {
+        let (sender, chunks) = mpsc::channel(CHUNKS_AHEAD);
+        let feed = async move {
+            loop {
+                let chunk = tokio::select! {
+                    biased;
+                    () = sender.closed() => return Ok(()),
+                    chunk = self.chunk() => chunk?,
+                };
+                let is_last = chunk.is_none();
+                if sender.send(chunk).await.is_err() || is_last {
+                    return Ok(());
+                }
+            }
+        };
+        (Reader { chunks, current: Some(Bytes::new()) }, feed)
+    }
+}
+
+impl Wire {
+    async fn chunk(&mut self) -> Result<Option<Bytes>, Error> {
+        let started = Instant::now();
+        let chunk = timeout(self.timeout.min(self.time_left), self.response.chunk()).await;
+        let chunk = chunk.map_err(|_| Error::Timeout(self.timeout))??;
+        let length =
+            chunk.as_ref().map_or(0, |chunk| u32::try_from(chunk.len()).unwrap_or(u32::MAX));
+        let earned = Duration::from_secs_f64(f64::from(length) / BYTES_PER_EXTRA_SECOND);
+        self.time_left = (self.time_left + earned).saturating_sub(started.elapsed());
+        // Counted here as well, because gzip can go on for ever and say nothing.
+        self.received += u64::from(length);
+        self.admit(self.received)?;
+        Ok(chunk)
+    }
+
+    fn admit(&self, bytes: u64) -> Result<(), Error> {
+        if bytes > self.limit { Err(Error::TooLarge { limit: self.limit }) } else { Ok(()) }
+    }
+}
+
+/// The next piece of a gzip stream. One write yields a few tens of KiB at most, whatever the ratio.
+async fn inflate(
+    decoder: &mut MultiGzDecoder<Vec<u8>>,
+    unread: &mut Bytes,
+    wire: &mut Wire,
+) -> Result<Option<Bytes>, Error> {
+    while decoder.get_ref().is_empty() {
+        // A bomb needs no network for a long while, and must not keep the thread from heartbeats.
+        tokio::task::coop::consume_budget().await;
+        if !unread.is_empty() {
+            let used = decoder.write(unread).ok().filter(|&used| used > 0);
+            unread.advance(used.ok_or(Error::Encoding)?);
+        } else if let Some(chunk) = wire.chunk().await? {
+            *unread = chunk;
+        } else {
+            if wire.received > 0 {
+                decoder.try_finish().map_err(|_| Error::Encoding)?;
+            }
+            break;
+        }
+    }
+    Ok(Some(Bytes::from(take(decoder.get_mut()))).filter(|piece| !piece.is_empty()))
+}
+
+struct Reader {
+    chunks: mpsc::Receiver<Option<Bytes>>,
+    /// `None` once the end has come.
+    current: Option<Bytes>,
+}
+
+impl Read for Reader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.current.as_ref().is_some_and(Bytes::is_empty) {
+            let stopped = || io::Error::other("the download stopped");
+            self.current = self.chunks.blocking_recv().ok_or_else(stopped)?;
+        }
+        self.current.as_mut().map_or(Ok(0), |chunk| chunk.reader().read(buffer))
+    }
+}
