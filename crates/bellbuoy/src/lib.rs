@@ -14,7 +14,7 @@ use std::path::Path;
 
 use contract::Code;
 use contract::v1::Incident;
-use contract::x1::{End, Failure, Profile, Queue, Step, Work};
+use contract::x1::{AlertTarget, End, Failure, Profile, Queue, Step, Work};
 use fingerprint::Pattern;
 use worker::{Outbox, Worker};
 
@@ -42,12 +42,11 @@ impl Worker for Bellbuoy {
 
     fn profile(&self) -> Profile {
         let alerts = self.targets.alerts.keys().cloned().map(Queue::Alerts);
+        let queues = [Queue::Main, Queue::Tasks].into_iter().chain(alerts).collect();
+        let target = |name| AlertTarget { name, per_hour: 0, proposals: false };
         Profile {
-            rules: self.tools.digest(&self.targets),
-            subtools: self.tools.names(),
-            queues: [Queue::Main, Queue::Tasks].into_iter().chain(alerts).collect(),
-            sources: Vec::new(),
-            run_now: false,
+            alerts: self.targets.alerts.keys().cloned().map(target).collect(),
+            ..Profile::new(self.tools.digest(&self.targets), self.tools.names(), queues)
         }
     }
 
@@ -56,7 +55,7 @@ impl Worker for Bellbuoy {
             Queue::Main => 64,
             Queue::Tasks => 8,
             // A crash repeats its whole batch, and only a repeated alert is noticed by anyone.
-            Queue::Alerts(_) | Queue::Sources => 1,
+            Queue::Alerts(_) | Queue::Mirrors | Queue::Sources => 1,
         }
     }
 

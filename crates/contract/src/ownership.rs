@@ -14,11 +14,24 @@ pub struct OwnershipMap {
     #[serde(default)]
     pub elements: BTreeMap<String, Element>,
     #[serde(default)]
+    repos: BTreeMap<Name, Repository>,
+    #[serde(default)]
     workers: BTreeMap<Name, Name>,
     default: Option<Name>,
 }
 
+#[derive(Clone, Debug, Deserialize)]
+struct Repository {
+    #[serde(default)]
+    mirror: bool,
+}
+
 impl OwnershipMap {
+    /// The repositories that are marked `mirror`.
+    pub fn mirrored(&self) -> impl Iterator<Item = &Name> {
+        self.repos.iter().filter(|(_, repo)| repo.mirror).map(|(name, _)| name)
+    }
+
     /// The repository in which a failure of `worker` becomes a task.
     pub fn repository_of<'a>(&'a self, worker: &'a Name) -> &'a Name {
         self.workers.get(worker).or(self.default.as_ref()).unwrap_or(worker)
@@ -35,6 +48,8 @@ pub struct Element {
     pub file: String,
     /// An [`EditKind`]. Kept as written, so that an unknown kind pauses one edit and no more.
     pub kind: String,
+    /// The one value of the file that an edit changes, by RFC 6901. Left out, the whole file.
+    pub pointer: Option<String>,
 }
 
 words! {

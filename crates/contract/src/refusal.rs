@@ -44,6 +44,7 @@ refusals! {
     WrongMethod = (405, "wrong_method", "this path takes another method"),
     LeaseNotHeld = (409, "lease_not_held", "this lease has ended, has passed to another worker, or was never given"),
     MoveNotAllowed = (409, "move_not_allowed", "the record cannot make that move from where it stands"),
+    AlreadyDecided = (409, "move_not_allowed", "that proposal has already been decided the other way"),
     NothingStopped = (409, "move_not_allowed", "nothing is held or paused under that id"),
     DuplicateComponent = (409, "duplicate", "a component appears twice in this batch"),
     TooLarge = (413, "too_large", "the body is longer than this call allows"),

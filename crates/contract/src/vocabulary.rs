@@ -59,6 +59,8 @@ words! {
         Rejected = "rejected",
         Declined = "declined",
         NeedsSubtool = "needs_subtool",
+        /// How a proposal shows while its step is held or paused. It is never stored.
+        Failed = "failed",
     }
 }
 

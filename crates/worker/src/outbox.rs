@@ -77,7 +77,8 @@ impl Outbox {
         self.masker.pattern(message).into_string()
     }
 
-    pub(crate) fn client(&self) -> &Client {
+    /// The hub, for questions and for news that the next round would find again.
+    pub fn client(&self) -> &Client {
         &self.client
     }
 

@@ -38,6 +38,13 @@ pub trait Worker {
 
     /// Works one step.
     fn work(&self, step: Step, outbox: &Outbox) -> impl Future<Output = Result<End, Failure>>;
+
+    /// Looks round for what no step would tell it, and says when to do so again, if ever.
+    ///
+    /// With [`Options::once`] there is one round, after the queues have first been drained.
+    fn round(&self, _outbox: &Outbox) -> impl Future<Output = Option<Duration>> {
+        async { None }
+    }
 }
 
 /// Where a worker finds its hub and keeps its spool.
@@ -89,8 +96,25 @@ impl<W: Worker> Runner<'_, W> {
         let profile = self.worker.profile();
         let queues = profile.queues.clone();
         let Some(beat) = self.stop.run_until_cancelled(self.connect(profile)).await else { return };
-        // A step in one queue can make work in another, so only a round that did nothing is the last.
-        while join_all(queues.iter().map(|queue| self.drain(queue, beat))).await.contains(&true) {}
+        let drain_all = async || {
+            // A step in one queue can make work in another, so only a pass that did nothing is the last.
+            while join_all(queues.iter().map(|queue| self.drain(queue, beat))).await.contains(&true)
+            {
+            }
+        };
+        let round = || self.stop.run_until_cancelled(self.worker.round(self.outbox));
+        if self.once {
+            drain_all().await;
+            round().await;
+            drain_all().await;
+        } else {
+            let rounds = async {
+                while let Some(Some(rest)) = round().await {
+                    self.stop.run_until_cancelled(sleep(rest)).await;
+                }
+            };
+            tokio::join!(drain_all(), rounds);
+        }
         if timeout(GRACE, self.outbox.flushed()).await.is_err() {
             tracing::warn!("stopping with results in the spool; the next start delivers them");
         }

@@ -58,6 +58,7 @@ fn describe(work: &Work, targets: &Targets) -> (&'static str, String) {
     let forge = targets.forge.kind().to_string();
     match work {
         Work::Task(_) => ("task", forge),
+        Work::Mirror { .. } => ("mirror", forge),
         Work::Proposal { .. } => ("proposal", forge),
         Work::Alert { target, .. } => {
             let kind = targets.alerts.get(target).map(|target| target.kind.to_string());

@@ -35,6 +35,7 @@ fn work_that_no_sub_tool_matches_is_paused_and_touches_nothing() {
         "change": "Tools", "reason": "Shorter",
     });
     let work = Work::Proposal {
+        pointer: None,
         id: "EP-0001".parse().unwrap(),
         state: State::Approved,
         proposal: serde_json::from_value(proposal).unwrap(),

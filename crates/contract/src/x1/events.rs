@@ -50,8 +50,10 @@ pub enum Change {
     Released { id: RecordId, by: Name },
     /// A run of source `name` ended, with a `code` if it failed.
     Source { name: Name, code: Option<Code> },
-    /// The forge's task for `fingerprint` now shows `occurrences`.
-    Task { fingerprint: Digest, occurrences: u64 },
+    /// The forge's task for `fingerprint` now shows `occurrences`, and is `open` or closed.
+    Task { fingerprint: Digest, occurrences: u64, open: bool },
+    /// The mirror of `repo` was updated.
+    Mirror { repo: Name },
     /// A `component` changed its `state` of health.
     Health {
         component: Name,

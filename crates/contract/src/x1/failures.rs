@@ -1,10 +1,10 @@
-//! Failures on their way in, and the tasks and alerts that they become.
+//! Failures on their way in, and the tasks that they become.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::vocabulary::words;
-use crate::{Code, Digest, Name};
+use crate::{Code, Digest, Name, Object};
 
 /// A batch of failures from any program.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -80,6 +80,12 @@ pub struct Task {
     pub occurrences: u64,
     /// Whether it still needs someone.
     pub open: bool,
+    /// When it was last closed.
+    #[serde(default)]
+    pub closed_at: Option<Timestamp>,
+    /// Whether it alerts nobody and stays closed.
+    #[serde(default)]
+    pub muted: bool,
     /// The gravest of its reports.
     pub kind: Severity,
     /// Its first occurrence.
@@ -97,32 +103,47 @@ impl Task {
     pub const MAX_AFFECTED: usize = 20;
 }
 
-/// A task's place in the forge.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// What the forge holds of a task.
+///
+/// If the task's `open` differs from its last delivery's, the hub has changed it, and Bellbuoy makes the
+/// forge follow. Otherwise Bellbuoy leaves the forge open or closed as it finds it, and says which.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Delivery {
-    /// The count that the forge shows.
+    /// How many of the hub's occurrences the forge shows. With fewer than all, another step follows.
     pub occurrences: u64,
     /// Where a person finds it: a URL, or a branch and file.
     pub location: String,
+    /// When it was closed, if it is.
+    pub closed_at: Option<Timestamp>,
+    /// Whatever Bellbuoy needs to find it again, such as its number.
+    #[serde(default)]
+    pub memo: Object,
 }
 
-/// Something that the owner should hear of.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Alert {
-    /// The same on every retry and for every target.
-    pub id: String,
-    /// Why it is sent.
-    pub reason: AlertReason,
-    /// When that reason arose.
-    pub at: Timestamp,
-    /// The failure, as it stands now.
-    pub task: Task,
+impl Delivery {
+    /// Whether the forge's task is open.
+    pub fn is_open(&self) -> bool {
+        self.closed_at.is_none()
+    }
+}
+
+/// The owner's change to a task. The answer is the task.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct UpdateTask {
+    /// Its fingerprint, or the first twelve digits or more.
+    pub task: String,
+    /// The change.
+    pub action: TaskAction,
 }
 
 words! {
-    /// Why an alert is sent.
-    AlertReason {
-        /// A fingerprint was seen for the first time.
-        New = "failure.new",
+    /// What the owner may do to a task.
+    TaskAction {
+        /// It is dealt with. A newer failure reopens it.
+        Close = "close",
+        /// Keep counting, but alert nobody and never reopen it.
+        Mute = "mute",
+        /// Undo that.
+        Unmute = "unmute",
     }
 }

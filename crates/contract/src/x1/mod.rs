@@ -2,6 +2,8 @@
 //!
 //! Both ends pass over fields that they do not know, so a hub and a worker can be upgraded apart.
 
+mod alerts;
+mod edits;
 mod events;
 mod failures;
 mod finds;
@@ -14,6 +16,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Name;
 
+pub use alerts::*;
+pub use edits::*;
 pub use events::*;
 pub use failures::*;
 pub use finds::*;
@@ -55,17 +59,21 @@ calls! {
     "/x1/finds": Finds => Vec<Verdict>,
     "/x1/checkpoint": Checkpoint => (),
     "/x1/reports": Reports => Counted,
+    "/x1/publish": Publish => (),
     "/x1/owner/events": Watch => Events,
     "/x1/owner/items": ListItems => Vec<Item>,
     "/x1/owner/items/mark": MarkItems => Vec<Item>,
     "/x1/owner/items/rename": RenameItem => Item,
     "/x1/owner/items/show": ShowItem => ItemStory,
     "/x1/owner/items/try": TryFinds => Vec<Option<Verdict>>,
+    "/x1/owner/proposals": ListProposals => Vec<Proposal>,
+    "/x1/owner/proposals/decide": Decide => Proposal,
     "/x1/owner/release": Release => Released,
     "/x1/owner/run": RunSources => Vec<Name>,
     "/x1/owner/sources": ListSources => Vec<Source>,
     "/x1/owner/status": GetStatus => Status,
     "/x1/owner/tasks": ListTasks => Vec<Task>,
+    "/x1/owner/tasks/update": UpdateTask => Task,
 }
 
 /// The answer to `GET /x1`, by which a worker learns that this is no plain Muster.

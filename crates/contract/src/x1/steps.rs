@@ -6,7 +6,7 @@ use std::str::FromStr;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Alert, Delivery, Find, SourceRun, SourceSchedule, Task};
+use super::{Alert, AlertTarget, Delivery, Find, SourceRun, SourceSchedule, Task};
 use crate::{Code, Digest, InvalidId, ItemId, Lane, Name, Object, ProposalId, RefusalBody};
 use crate::{State, v1};
 
@@ -19,6 +19,8 @@ pub enum Queue {
     Sources,
     /// Tasks to bring up to date in the forge.
     Tasks,
+    /// Repositories to mirror.
+    Mirrors,
     /// Alerts for one target.
     Alerts(Name),
 }
@@ -29,6 +31,7 @@ impl fmt::Display for Queue {
             Self::Main => f.write_str("main"),
             Self::Sources => f.write_str("sources"),
             Self::Tasks => f.write_str("tasks"),
+            Self::Mirrors => f.write_str("mirrors"),
             Self::Alerts(target) => write!(f, "alerts/{target}"),
         }
     }
@@ -42,6 +45,7 @@ impl FromStr for Queue {
             "main" => Ok(Self::Main),
             "sources" => Ok(Self::Sources),
             "tasks" => Ok(Self::Tasks),
+            "mirrors" => Ok(Self::Mirrors),
             _ => {
                 let target = text.strip_prefix("alerts/").ok_or(InvalidId("a queue's name"))?;
                 target.parse().map(Self::Alerts)
@@ -65,12 +69,39 @@ pub struct Profile {
     /// Run every source at once and in that order, due or not.
     #[serde(default)]
     pub run_now: bool,
+    /// Bellbuoy's alert targets.
+    #[serde(default)]
+    pub alerts: Vec<AlertTarget>,
+    /// The most tasks that Bellbuoy opens in any hour, or 0 for no cap. The rest wait their turn.
+    #[serde(default)]
+    pub new_tasks_per_hour: u32,
+    /// The repositories that Bellbuoy mirrors.
+    #[serde(default)]
+    pub mirrors: Vec<MirrorSchedule>,
+}
+
+/// A repository to mirror.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct MirrorSchedule {
+    /// Its name.
+    pub repo: Name,
+    /// The time between two looks for changes, in milliseconds.
+    pub every_ms: u64,
 }
 
 impl Profile {
-    /// The profile of a worker that has no sources.
+    /// The profile of a worker that has nothing to schedule.
     pub fn new(rules: Digest, subtools: Vec<String>, queues: Vec<Queue>) -> Self {
-        Self { rules, subtools, queues, sources: Vec::new(), run_now: false }
+        Self {
+            rules,
+            subtools,
+            queues,
+            sources: Vec::new(),
+            run_now: false,
+            alerts: Vec::new(),
+            new_tasks_per_hour: 0,
+            mirrors: Vec::new(),
+        }
     }
 }
 
@@ -128,8 +159,14 @@ pub struct Step {
 pub enum Work {
     /// Move item `id` on from `state`. Ends in [`End::Complete`] or, for Trawl, [`End::Settle`].
     Item { id: ItemId, state: State, found: v1::Found, results: Results },
-    /// Decide or deliver proposal `id`. Ends in [`End::Complete`].
-    Proposal { id: ProposalId, state: State, proposal: v1::Proposal, results: Results },
+    /// Decide or deliver proposal `id`, which changes only `pointer` if it has one. Ends in [`End::Complete`].
+    Proposal {
+        id: ProposalId,
+        state: State,
+        proposal: v1::Proposal,
+        pointer: Option<String>,
+        results: Results,
+    },
     /// Count a stopped record, by `message` if its worker gave one. Ends in [`End::Count`].
     Incident { incident: v1::Incident, message: Option<String> },
     /// Decide whether a held item runs again. Ends in [`End::Complete`].
@@ -138,6 +175,8 @@ pub enum Work {
     Source { name: Name, cursor: Option<Object> },
     /// Make the forge agree with this task. Ends in [`End::Delivered`].
     Task(Box<Task>),
+    /// Push what has changed in `repo` to its mirror. Ends in [`End::Mirrored`].
+    Mirror { repo: Name },
     /// Send `alert` to `target`. Ends in [`End::Sent`].
     Alert { target: Name, alert: Box<Alert> },
 }
@@ -160,6 +199,8 @@ pub enum End {
     Ran(SourceRun),
     /// The forge agrees with the task as it was leased.
     Delivered(Delivery),
+    /// The mirror is up to date, and was `changed` to make it so or not.
+    Mirrored { changed: bool },
     /// The alert's target took it.
     Sent,
     /// The step failed.

@@ -1,5 +1,6 @@
 //! The private listener: routes, and who may call them.
 
+mod alertmanager;
 mod feed;
 mod v1;
 mod wire;

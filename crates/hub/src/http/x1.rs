@@ -6,14 +6,15 @@ use axum::Router;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::routing::{get, post};
-use contract::caller::{OWNER, TRAWL};
+use contract::caller::{BELLBUOY, OWNER, TRAWL};
 use contract::x1::{About, Call, Lease, MAX_WAIT_MS, Reports, Watch};
 use contract::{Name, Refusal};
 
-use super::App;
 use super::wire::{Incoming, Reply, Who, answer, ok};
+use super::{App, alertmanager};
 use crate::rules::{
-    components, endings, failures, finds, items, leases, ledger, sources, status, stops,
+    components, endings, failures, finds, items, leases, ledger, proposals, sources, status, stops,
+    tasks,
 };
 use crate::store::{Look, Signal, Tx};
 
@@ -26,6 +27,7 @@ pub(super) fn routes() -> Router<App> {
         .route("/x1", get(about))
         .route(Lease::PATH, post(lease))
         .route(Reports::PATH, post(reports))
+        .route("/x1/alertmanager", post(alertmanager::receive))
         .route(Watch::PATH, post(watch))
         .merge(writes(Who::Workers, components::announce))
         .merge(writes(Who::Workers, leases::heartbeat))
@@ -40,7 +42,11 @@ pub(super) fn routes() -> Router<App> {
         .merge(reads(OWNER_ONLY, items::show))
         .merge(reads(OWNER_ONLY, items::list))
         .merge(reads(OWNER_ONLY, sources::list))
-        .merge(reads(OWNER_ONLY, failures::list))
+        .merge(writes(Who::Only(&[BELLBUOY]), proposals::publish))
+        .merge(writes(OWNER_ONLY, proposals::decide))
+        .merge(writes(OWNER_ONLY, tasks::update))
+        .merge(reads(Who::Only(&[OWNER, BELLBUOY]), proposals::list))
+        .merge(reads(Who::Only(&[OWNER, BELLBUOY]), failures::list))
         .merge(reads(OWNER_ONLY, status::get))
 }
 

@@ -3,86 +3,150 @@
 //! An alert should link to its task, so it waits for the first try at that task. It does not wait long,
 //! because a dead forge must not silence the owner's phone.
 
-use contract::Digest;
 use contract::caller::BELLBUOY;
-use contract::x1::{Alert, AlertReason, Queue, Severity, Task};
-use jiff::SignedDuration;
+use contract::x1::{Alert, AlertReason, AlertTarget, Queue, Task, Topic};
+use contract::{Digest, Lane, ProposalId, Refusal};
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
 
 use super::steps::{Kind, Step};
-use super::{Result, failures};
+use super::{Result, components, failures, leases};
 use crate::store::{Json, Tx};
 
 const WAIT_FOR_TASK: SignedDuration = SignedDuration::from_secs(10);
 
-pub(super) fn raise(tx: &mut Tx, reason: AlertReason, task: &Task) -> Result<()> {
+/// A summary waits for a lull, so that it covers a whole storm, but no longer than this.
+const WAIT_FOR_LULL: SignedDuration = SignedDuration::from_mins(1);
+
+/// How many of the tasks that it stands for a summary names.
+const NAMED_IN_SUMMARY: usize = 5;
+
+/// What a summary stands for.
+#[derive(Default, Serialize, Deserialize)]
+struct Held {
+    count: u64,
+    first: Vec<Digest>,
+}
+
+pub(super) fn about_task(tx: &mut Tx, reason: AlertReason, task: &Task) -> Result<()> {
+    let id = insert(tx, reason, &task.fingerprint.to_string(), failures::lane(task.kind))?;
+    deal(tx, &id)
+}
+
+pub(super) fn about_proposal(tx: &mut Tx, proposal: ProposalId) -> Result<()> {
+    let id = insert(tx, AlertReason::Proposal, &proposal.to_string(), Lane::Normal)?;
+    deal(tx, &id)
+}
+
+fn insert(tx: &mut Tx, reason: AlertReason, subject: &str, lane: Lane) -> Result<String> {
     let now = tx.now;
-    let occasion = format!("{reason} {} {} {now}", task.fingerprint, task.occurrences);
-    let id = format!("msg_{:.24}", Digest::of(occasion).to_string());
-    let targets = targets(tx)?;
+    let earlier: u64 = tx.one("SELECT COUNT(*) FROM alerts WHERE subject = ?1", &[&subject])?;
+    let id = format!("msg_{:.24}", Digest::of(format!("{subject} {earlier} {now}")).to_string());
     tx.run(
-        "INSERT INTO alerts (id, reason, fingerprint, at, dealt) VALUES (?1, ?2, ?3, ?4, ?5)",
-        &[&id, &reason, &task.fingerprint, &now, &targets.is_some()],
+        "INSERT INTO alerts (id, reason, subject, lane, at) VALUES (?1, ?2, ?3, ?4, ?5)",
+        &[&id, &reason, &subject, &lane, &now],
     )?;
-    deal(tx, &id, task.kind, &targets.unwrap_or_default())
+    Ok(id)
 }
 
-/// Bellbuoy's alert queues, once it has said which they are.
-fn targets(tx: &mut Tx) -> Result<Option<Vec<Queue>>> {
-    let sql = "SELECT queues FROM components WHERE name = ?1 AND queues IS NOT NULL";
-    let queues: Option<Json<Vec<Queue>>> = tx.maybe(sql, &[&BELLBUOY])?;
-    Ok(queues.map(|queues| {
-        queues.0.into_iter().filter(|queue| matches!(queue, Queue::Alerts(_))).collect()
-    }))
-}
-
-fn deal(tx: &mut Tx, id: &str, severity: Severity, targets: &[Queue]) -> Result<()> {
-    targets.iter().try_for_each(|queue| {
-        let step = Step::new(tx, Kind::Alert, id, BELLBUOY, failures::lane(severity));
-        Step { queue: queue.clone(), due_at: Some(tx.now + WAIT_FOR_TASK), ..step }.add(tx)
+/// Gives each target a step for an alert, unless Bellbuoy has yet to say which targets there are.
+fn deal(tx: &mut Tx, id: &str) -> Result<()> {
+    let Some(profile) = components::profile(tx, BELLBUOY)? else { return Ok(()) };
+    let (reason, subject, lane): (AlertReason, String, Lane) = tx
+        .one("UPDATE alerts SET dealt = 1 WHERE id = ?1 RETURNING reason, subject, lane", &[&id])?;
+    let due_at = Some(first_due(tx, &subject)?);
+    let wants = |target: &AlertTarget| reason != AlertReason::Proposal || target.proposals;
+    profile.alerts.into_iter().filter(wants).try_for_each(|target| {
+        let step = Step::new(tx, Kind::Alert, id, BELLBUOY, lane);
+        Step { queue: Queue::Alerts(target.name), due_at, ..step }.add(tx)
     })
 }
 
-/// Follows Bellbuoy's announcement: deals what arose before its first, and drops what has lost its target.
-pub(super) fn retarget(tx: &mut Tx) -> Result<()> {
-    let targets = targets(tx)?.unwrap_or_default();
-    let undealt: Vec<(String, Severity)> = tx.all(
-        "SELECT id, severity FROM alerts JOIN failures USING (fingerprint) WHERE dealt = 0 ORDER BY alerts.number",
-        &[],
-    )?;
-    for (id, severity) in undealt {
-        deal(tx, &id, severity, &targets)?;
-    }
-    tx.run("UPDATE alerts SET dealt = 1 WHERE dealt = 0", &[])?;
+fn first_due(tx: &mut Tx, subject: &str) -> Result<Timestamp> {
+    let untried = Step::find(tx, Kind::Task, subject)?.is_some_and(|task| task.setback.is_none());
+    Ok(if untried { tx.now + WAIT_FOR_TASK } else { tx.now })
+}
 
-    let sql = "subject IN (SELECT id FROM alerts) AND kind = ?1 ORDER BY id";
-    for step in Step::select(tx, sql, &[&Kind::Alert])? {
-        if !targets.contains(&step.queue) {
+/// Follows Bellbuoy's announcement: deals what arose before its first, and drops what has lost its target.
+pub(super) fn retarget(tx: &mut Tx, targets: &[AlertTarget]) -> Result<()> {
+    let clause = "subject IN (SELECT id FROM alerts) AND kind = ?1 ORDER BY id";
+    for step in Step::select(tx, clause, &[&Kind::Alert])? {
+        if !targets.iter().any(|target| step.queue == Queue::Alerts(target.name.clone())) {
             step.remove(tx)?;
         } else if step.attempt == 0 && step.setback.is_none() {
             // While Bellbuoy was away, no task was being written: the wait for it starts now.
-            let fingerprint = get(tx, &step.subject)?.task.fingerprint;
-            let task = Step::find(tx, Kind::Task, fingerprint)?;
-            let untried = task.is_some_and(|task| task.setback.is_none());
-            let wait = if untried { WAIT_FOR_TASK } else { SignedDuration::ZERO };
-            Step { due_at: Some(tx.now + wait), ..step }.save(tx)?;
+            let subject: String =
+                tx.one("SELECT subject FROM alerts WHERE id = ?1", &[&step.subject])?;
+            Step { due_at: Some(first_due(tx, &subject)?), ..step }.save(tx)?;
         }
     }
-    Ok(())
+    let undealt: Vec<String> =
+        tx.all("SELECT id FROM alerts WHERE dealt = 0 ORDER BY number", &[])?;
+    undealt.iter().try_for_each(|id| deal(tx, id))
+}
+
+/// The steps of alerts about `subject` that have never been leased.
+fn untried(tx: &mut Tx, subject: &str) -> Result<Vec<Step>> {
+    let clause =
+        "subject IN (SELECT id FROM alerts WHERE subject = ?1) AND kind = ?2 AND attempt = 0";
+    Step::select(tx, clause, &[&subject, &Kind::Alert])
 }
 
 /// Lets the alerts about a task go, now that it has been tried.
-pub(super) fn stop_waiting_for(tx: &mut Tx, fingerprint: Digest) -> Result<()> {
-    let now = tx.now;
-    let waiting = Step::select(
-        tx,
-        "subject IN (SELECT id FROM alerts WHERE fingerprint = ?1) AND kind = ?2 AND attempt = 0 AND due_at > ?3",
-        &[&fingerprint, &Kind::Alert, &now],
+pub(super) fn stop_waiting_for(tx: &mut Tx, fingerprint: &str) -> Result<()> {
+    let now = Some(tx.now);
+    let mut waiting = untried(tx, fingerprint)?.into_iter().filter(|step| step.due_at > now);
+    waiting.try_for_each(|step| Step { due_at: now, ..step }.save(tx))
+}
+
+pub(super) fn is_summary(tx: &mut Tx, id: &str) -> Result<bool> {
+    Ok(tx.one::<AlertReason>("SELECT reason FROM alerts WHERE id = ?1", &[&id])?
+        == AlertReason::Summary)
+}
+
+/// Ends an alert's step unsent, and counts it in its target's next summary.
+pub(super) fn hold_back(tx: &mut Tx, step: &Step) -> Result<()> {
+    step.remove(tx)?;
+    let target = step.queue.to_string();
+    let summary =
+        if let Some(summary) = untried(tx, &target)?.into_iter().find(|it| it.due_at.is_some()) {
+            summary
+        } else {
+            let id = insert(tx, AlertReason::Summary, &target, Lane::Backfill)?;
+            Step {
+                queue: step.queue.clone(),
+                ..Step::new(tx, Kind::Alert, id, BELLBUOY, Lane::Backfill)
+            }
+        };
+    let (began, held): (Timestamp, Option<Json<Held>>) =
+        tx.one("SELECT at, held FROM alerts WHERE id = ?1", &[&summary.subject])?;
+    let mut held = held.map(|json| json.0).unwrap_or_default();
+    let subject: String = tx.one("SELECT subject FROM alerts WHERE id = ?1", &[&step.subject])?;
+    held.count += 1;
+    held.first.extend(subject.parse::<Digest>());
+    held.first.truncate(NAMED_IN_SUMMARY);
+    tx.run(
+        "UPDATE alerts SET held = ?2, dealt = 1 WHERE id = ?1",
+        &[&summary.subject, &Json(held)],
     )?;
-    waiting.into_iter().try_for_each(|step| Step { due_at: Some(now), ..step }.save(tx))
+
+    let lull = (tx.now + leases::DRAINING_REACH).min(began + WAIT_FOR_LULL);
+    Step { due_at: summary.due_at.max(Some(lull)), ..summary }.replace(tx)
 }
 
 pub(super) fn get(tx: &mut Tx, id: &str) -> Result<Alert> {
-    let (reason, at, fingerprint) =
-        tx.one("SELECT reason, at, fingerprint FROM alerts WHERE id = ?1", &[&id])?;
-    Ok(Alert { id: id.to_owned(), reason, at, task: failures::task(tx, fingerprint)? })
+    let (reason, at, subject, held): (_, _, String, Option<Json<Held>>) =
+        tx.one("SELECT reason, at, subject, held FROM alerts WHERE id = ?1", &[&id])?;
+    let topic = if let Some(Json(Held { count, first })) = held {
+        let first = first.into_iter().map(|fingerprint| failures::task(tx, fingerprint));
+        Topic::Summary { held: count, first: first.collect::<Result<_>>()? }
+    } else if let Ok(id) = subject.parse() {
+        Topic::Proposal {
+            id,
+            target: tx.one("SELECT target FROM proposals WHERE id = ?1", &[&id])?,
+        }
+    } else {
+        Topic::Task(Box::new(failures::task(tx, subject.parse().map_err(|_| Refusal::BadRecord)?)?))
+    };
+    Ok(Alert { id: id.to_owned(), reason, at, topic })
 }

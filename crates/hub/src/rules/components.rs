@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use contract::caller::{BELLBUOY, CONN, TRAWL};
+use contract::caller::{BELLBUOY, TRAWL};
 use contract::v1::{Health, HealthBatch, HealthReport, HealthTaken};
-use contract::x1::{Announce, Announced, Change};
-use contract::{Code, Digest, Name, RecordId, Refusal, State};
+use contract::x1::{Announce, Announced, Change, Profile};
+use contract::{Code, Digest, Name, Refusal};
 
-use super::{Result, alerts, check_batch, leases, ledger, records, require, sources, stops};
+use super::{
+    Result, alerts, check_batch, leases, ledger, mirrors, proposals, require, sources, stops,
+};
 use crate::store::{Json, Tx};
 
 const MAX_HEALTH_REPORTS: usize = 64;
@@ -29,22 +31,21 @@ pub(crate) fn announce(
     worker: &Name,
     Announce { instance, profile }: Announce,
 ) -> Result<Announced> {
-    check_batch(&profile.queues)?;
-    check_batch(&profile.subtools)?;
+    check_batch(&profile.alerts)?;
+    check_batch(&profile.mirrors)?;
     note_connected(tx, worker)?;
-    let earlier: Option<Digest> =
-        tx.one("SELECT rules FROM components WHERE name = ?1", &[worker])?;
-    let (queues, now) = (BTreeSet::from_iter(&profile.queues), tx.now);
-    tx.run(
-        "UPDATE components SET connected_at = ?2, rules = ?3, subtools = ?4, queues = ?5 WHERE name = ?1",
-        &[worker, &now, &profile.rules, &Json(&profile.subtools), &Json(queues)],
-    )?;
+    let (earlier, now) = (self::profile(tx, worker.as_str())?, tx.now);
+    let sql = "UPDATE components SET connected_at = ?2, profile = ?3 WHERE name = ?1";
+    tx.run(sql, &[worker, &now, &Json(&profile)])?;
     leases::expire(tx, worker, &instance)?;
-    let changed = earlier != Some(profile.rules);
+    let changed = earlier.is_none_or(|earlier| earlier.rules != profile.rules);
     let replayed = if changed { stops::replay(tx, worker, worker)? } else { 0 };
     match worker.as_str() {
         TRAWL => sources::schedule(tx, &profile.sources, profile.run_now)?,
-        BELLBUOY => alerts::retarget(tx)?,
+        BELLBUOY => {
+            alerts::retarget(tx, &profile.alerts)?;
+            mirrors::schedule(tx, &profile.mirrors)?;
+        }
         _ => {}
     }
     Ok(Announced { replayed })
@@ -61,7 +62,7 @@ pub(crate) fn health(tx: &mut Tx, by: &Name, batch: &HealthBatch) -> Result<Heal
     for report in &batch.reports {
         if note_health(tx, report)? {
             taken.replayed += stops::replay(tx, &report.component, by)?;
-            taken.live += go_live(tx, &report.component, by)?;
+            taken.live += proposals::ship(tx, &report.component, by)?;
         }
     }
     Ok(taken)
@@ -96,15 +97,10 @@ fn note_health(tx: &mut Tx, report: &HealthReport) -> Result<bool> {
     Ok(image.zip(earlier_image).is_some_and(|(now, before)| now != before))
 }
 
-/// Makes live the proposals that were building in a component's repository.
-fn go_live(tx: &mut Tx, component: &Name, by: &Name) -> Result<usize> {
-    let repository = if component == CONN { "clearedstack.com" } else { component.as_str() };
-    let sql = "SELECT id FROM proposals WHERE state = ?1 AND repository = ?2 ORDER BY id";
-    let building = tx.all(sql, &[&State::Building, &repository])?;
-    for id in &building {
-        records::set_state(tx, RecordId::Proposal(*id), State::Live, by)?;
-    }
-    Ok(building.len())
+/// What a worker last announced, if it ever has.
+pub(super) fn profile(tx: &mut Tx, worker: &str) -> Result<Option<Profile>> {
+    let sql = "SELECT profile FROM components WHERE name = ?1 AND profile IS NOT NULL";
+    Ok(tx.maybe::<Json<_>>(sql, &[&worker])?.map(|json| json.0))
 }
 
 /// Every component's health, as it was last reported.

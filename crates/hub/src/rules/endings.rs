@@ -8,7 +8,8 @@ use serde::Serialize;
 use super::steps::{Kind, Step};
 use super::stops::Retry;
 use super::{
-    Result, alerts, check_batch, failures, finds, leases, records, repeats, require, sources, stops,
+    Result, alerts, check_batch, failures, finds, leases, mirrors, records, repeats, require,
+    sources, stops, tasks,
 };
 use crate::store::Tx;
 
@@ -76,7 +77,7 @@ fn end_lease<T: Serialize + serde::de::DeserializeOwned>(
 
 fn apply(tx: &mut Tx, step: Step, end: &End) -> Result<()> {
     if step.kind == Kind::Task {
-        alerts::stop_waiting_for(tx, step.subject()?)?;
+        alerts::stop_waiting_for(tx, &step.subject)?;
     }
     match (step.kind, end) {
         (_, End::Fail(failure)) => {
@@ -95,7 +96,8 @@ fn apply(tx: &mut Tx, step: Step, end: &End) -> Result<()> {
             failures::count(tx, &[Report::new(worker, code, pattern, step.subject.parse().ok())])
         }
         (Kind::Source, End::Ran(run)) => sources::ran(tx, &step, run),
-        (Kind::Task, End::Delivered(delivery)) => failures::delivered(tx, &step, delivery),
+        (Kind::Task, End::Delivered(delivery)) => tasks::delivered(tx, &step, delivery),
+        (Kind::Mirror, End::Mirrored { changed }) => mirrors::mirrored(tx, &step, *changed),
         (Kind::Alert, End::Sent) => step.remove(tx),
         _ => Err(Refusal::MoveNotAllowed),
     }

@@ -1,28 +1,26 @@
-//! Counting failures by fingerprint, and keeping one delivery step for each that the forge lags behind.
+//! Counting failures by fingerprint.
 
 use std::collections::HashMap;
 
-use contract::caller::BELLBUOY;
-use contract::x1::{
-    AlertReason, Change, Counted, Delivery, ListTasks, MAX_BATCH, Report, Reports, Severity, Task,
-};
+use contract::x1::{AlertReason, Counted, ListTasks, MAX_BATCH, Report, Reports, Severity, Task};
 use contract::{Digest, Lane, Name, Refusal};
-use jiff::{SignedDuration, Timestamp};
 
-use super::steps::{Kind, Step};
-use super::{Result, alerts, check_batch, ledger, require};
+use super::{Result, alerts, check_batch, require, tasks};
 use crate::store::{FromRow, Json, Row, Tx};
 
-/// The least time between two writes of one task, so that a storm is a few of them.
-pub(super) const LINGER: SignedDuration = SignedDuration::from_secs(1);
-
-const SELECT_TASKS: &str =
-    "SELECT repo, fingerprint, worker, code, pattern, occurrences, open, severity,
-                                   first_seen, last_seen, affected, delivery FROM failures";
+const SELECT_TASKS: &str = "
+    SELECT repo, fingerprint, worker, code, pattern, occurrences, open, closed_at, muted, severity,
+           first_seen, last_seen, affected, delivery
+    FROM failures";
 
 /// Serves `/x1/reports`.
 pub(crate) fn report(tx: &mut Tx, _: &Name, Reports { reports }: Reports) -> Result<Counted> {
     check_batch(&reports)?;
+    count_fresh(tx, reports).map(|counted| Counted { counted })
+}
+
+/// Counts the reports that are not repeats, and says how many those were.
+pub(crate) fn count_fresh(tx: &mut Tx, reports: Vec<Report>) -> Result<usize> {
     let mut fresh = Vec::with_capacity(reports.len());
     for report in reports {
         if report.id.as_deref().map_or(Ok(true), |id| is_new(tx, id))? {
@@ -30,7 +28,7 @@ pub(crate) fn report(tx: &mut Tx, _: &Name, Reports { reports }: Reports) -> Res
         }
     }
     count(tx, &fresh)?;
-    Ok(Counted { counted: fresh.len() })
+    Ok(fresh.len())
 }
 
 fn is_new(tx: &mut Tx, id: &str) -> Result<bool> {
@@ -70,6 +68,8 @@ fn occurrence(tx: &Tx, report: &Report) -> Task {
         pattern,
         occurrences: 1,
         open: true,
+        closed_at: None,
+        muted: false,
         kind: report.kind.unwrap_or(Severity::Error),
         first_seen: at,
         last_seen: at,
@@ -90,38 +90,45 @@ fn merge(task: &mut Task, more: Task) {
     }
 }
 
-fn add(tx: &mut Tx, more: Task) -> Result<()> {
-    let task = if let Some(mut task) = find(tx, more.fingerprint)? {
-        merge(&mut task, more);
-        task
+/// Why more occurrences of a known failure are worth an alert, if they are.
+fn news(task: &Task, more: &Task) -> Option<AlertReason> {
+    if task.muted {
+        None
+    } else if !task.open {
+        // A spool may deliver an old failure after the fix. Only a newer one is a regression.
+        (Some(more.last_seen) >= task.closed_at).then_some(AlertReason::Regression)
     } else {
-        alerts::raise(tx, AlertReason::New, &more)?;
-        more
+        (more.kind > task.kind).then_some(AlertReason::Escalation)
+    }
+}
+
+fn add(tx: &mut Tx, more: Task) -> Result<()> {
+    let (task, reason) = if let Some(mut task) = find(tx, more.fingerprint)? {
+        let reason = news(&task, &more);
+        task.open |= reason == Some(AlertReason::Regression);
+        merge(&mut task, more);
+        (task, reason)
+    } else {
+        (more, Some(AlertReason::New))
     };
-    let Task {
-        fingerprint,
-        repo,
-        worker,
-        code,
-        pattern,
-        kind,
-        occurrences,
-        first_seen,
-        last_seen,
-        ..
-    } = &task;
+    save(tx, &task)?;
+    tasks::queue_delivery(tx, &task)?;
+    reason.map_or(Ok(()), |reason| alerts::about_task(tx, reason, &task))
+}
+
+/// Writes all of a task but its delivery.
+pub(super) fn save(tx: &mut Tx, task: &Task) -> Result<()> {
     tx.run(
         "INSERT INTO failures (fingerprint, repo, worker, code, pattern, masking, severity, occurrences,
-                               first_seen, last_seen, affected, open)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, 1)
+                               first_seen, last_seen, affected, open, closed_at, muted)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)
          ON CONFLICT (fingerprint) DO UPDATE
-         SET severity = ?7, occurrences = ?8, first_seen = ?9, last_seen = ?10, affected = ?11",
-        &[
-            fingerprint, repo, worker, code, pattern, &fingerprint::VERSION, kind, occurrences, first_seen,
-            last_seen, &Json(&task.affected),
-        ],
-    )?;
-    queue_delivery(tx, &task)
+         SET severity = ?7, occurrences = ?8, first_seen = ?9, last_seen = ?10, affected = ?11, open = ?12,
+             closed_at = ?13, muted = ?14",
+        &[&task.fingerprint, &task.repo, &task.worker, &task.code, &task.pattern, &fingerprint::VERSION, &task.kind,
+          &task.occurrences, &task.first_seen, &task.last_seen, &Json(&task.affected), &task.open, &task.closed_at, &task.muted],
+    )
+    .map(drop)
 }
 
 /// The lane of a failure's task and alerts.
@@ -129,37 +136,7 @@ pub(super) fn lane(severity: Severity) -> Lane {
     if severity == Severity::Error { Lane::Normal } else { Lane::Urgent }
 }
 
-fn queue_delivery(tx: &mut Tx, task: &Task) -> Result<()> {
-    let lane = lane(task.kind);
-    match Step::find(tx, Kind::Task, task.fingerprint)? {
-        Some(step) if step.lane > lane => Step { lane, ..step }.save(tx),
-        Some(_) => Ok(()),
-        None => {
-            let sql = "SELECT delivered_at FROM failures WHERE fingerprint = ?1";
-            let delivered_at: Option<Timestamp> = tx.one(sql, &[&task.fingerprint])?;
-            let step = Step::new(tx, Kind::Task, task.fingerprint, BELLBUOY, lane);
-            Step { due_at: step.due_at.max(delivered_at.map(|at| at + LINGER)), ..step }.add(tx)
-        }
-    }
-}
-
-/// Ends a delivery step. If more was counted meanwhile, another follows.
-pub(super) fn delivered(tx: &mut Tx, step: &Step, delivery: &Delivery) -> Result<()> {
-    let (fingerprint, now): (Digest, _) = (step.subject()?, tx.now);
-    step.remove(tx)?;
-    tx.run(
-        "UPDATE failures SET delivery = ?2, delivered_at = ?3 WHERE fingerprint = ?1",
-        &[&fingerprint, &Json(delivery), &now],
-    )?;
-    ledger::write(tx, &Change::Task { fingerprint, occurrences: delivery.occurrences })?;
-    let task = task(tx, fingerprint)?;
-    if task.occurrences > delivery.occurrences {
-        queue_delivery(tx, &task)?;
-    }
-    Ok(())
-}
-
-fn find(tx: &mut Tx, fingerprint: Digest) -> Result<Option<Task>> {
+pub(super) fn find(tx: &mut Tx, fingerprint: Digest) -> Result<Option<Task>> {
     tx.maybe(&format!("{SELECT_TASKS} WHERE fingerprint = ?1"), &[&fingerprint])
 }
 
@@ -183,6 +160,8 @@ impl FromRow for Task {
             pattern: row.take()?,
             occurrences: row.take()?,
             open: row.take()?,
+            closed_at: row.take()?,
+            muted: row.take()?,
             kind: row.take()?,
             first_seen: row.take()?,
             last_seen: row.take()?,

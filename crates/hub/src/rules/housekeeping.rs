@@ -6,6 +6,7 @@ use crate::store::Tx;
 /// Each statement, and the age in days of the rows that it removes.
 const PRUNINGS: &[(&str, i64)] = &[
     ("DELETE FROM visitors WHERE at < ?1", 1),
+    ("DELETE FROM admissions WHERE at < ?1", 1),
     ("DELETE FROM answers WHERE at < ?1", 7),
     ("DELETE FROM report_ids WHERE at < ?1", 30),
     (

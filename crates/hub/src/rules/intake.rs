@@ -5,7 +5,7 @@ use contract::v1::{self, EditTaken, Standing};
 use contract::{Digest, Lane, LinkKind, Name, Origin, ProposalId, RecordId, Refusal, State};
 
 use super::finds::{self, NewItem};
-use super::{Result, records, require};
+use super::{Result, alerts, records, require};
 use crate::shield;
 use crate::store::Tx;
 
@@ -94,10 +94,12 @@ fn propose(tx: &mut Tx, by: &Name, edit: &v1::NewEdit, proof: Digest) -> Result<
     let (change, reason) = (shield::plain_text(&edit.change)?, shield::plain_text(&edit.reason)?);
     let (id, state, now) = (records::mint(tx, "proposals")?, State::PendingApproval, tx.now);
     tx.run(
-        "INSERT INTO proposals (id, state, target, repository, file, edit_kind, change, reason, proof, proposed_at)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
-        &[&id, &state, &edit.target, &element.repository, &element.file, &element.kind, &change, &reason, &proof, &now],
+        "INSERT INTO proposals (id, state, target, repository, file, edit_kind, change, reason, proof,
+                                proposed_at, pointer)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
+        &[&id, &state, &edit.target, &element.repository, &element.file, &element.kind, &change, &reason, &proof, &now, &element.pointer],
     )?;
     records::begin(tx, RecordId::Proposal(id), state, by, (COUNTERSIGN, Lane::Normal))?;
+    alerts::about_proposal(tx, id)?;
     Ok(id)
 }

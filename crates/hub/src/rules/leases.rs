@@ -4,15 +4,18 @@ use std::time::Duration;
 
 use contract::x1::{self, Lost, MAX_BATCH, Queue, Work};
 use contract::{Lane, Name, RecordId, Refusal, v1};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 use super::steps::{Grant, Kind, Step};
-use super::{Result, alerts, check_batch, components, failures, records, sources, stops};
+use super::{Result, alerts, caps, check_batch, components, failures, records, sources, stops};
 use crate::store::{Look, Tx};
 
 /// A step whose `/x1` lease runs out this many times in a row is a dead letter.
 const MAX_LAPSES: u32 = 10;
+
+/// A worker that is about to exit is given the steps that linger for up to this long.
+pub(super) const DRAINING_REACH: SignedDuration = SignedDuration::from_secs(3);
 
 /// Serves `/v1/lease`.
 pub(crate) fn lease_v1(tx: &mut Tx, worker: &Name) -> Result<Option<v1::Leased>> {
@@ -58,13 +61,13 @@ pub(crate) fn lease(
     worker: &Name,
     request: &x1::Lease,
 ) -> Result<Look<Vec<x1::Step>>> {
-    let lingering = request.draining && request.queue == Queue::Tasks;
+    let lingering = request.draining && matches!(request.queue, Queue::Tasks | Queue::Alerts(_));
     let wanted = Wanted {
         worker,
         queue: &request.queue,
         max: request.max.clamp(1, MAX_BATCH),
         holder: Some(request.instance.clone().unwrap_or_else(|| Name::fixed("unnamed"))),
-        horizon: if lingering { tx.now + failures::LINGER } else { tx.now },
+        horizon: if lingering { tx.now + DRAINING_REACH } else { tx.now },
     };
     let claimed = claim(tx, &wanted)?;
     if claimed.is_empty() {
@@ -109,11 +112,14 @@ fn claim(tx: &mut Tx, wanted: &Wanted) -> Result<Vec<(Step, Grant)>> {
     Ok(claimed)
 }
 
-/// Leases a step, unless it turns out to be a dead letter.
+/// Leases a step, unless it turns out to be a dead letter or over a cap.
 fn grant(tx: &mut Tx, mut step: Step, holder: Option<Name>) -> Result<Option<(Step, Grant)>> {
     step.lapses += u32::from(step.grant.as_ref().is_some_and(|lapsed| lapsed.holder.is_some()));
     if step.lapses >= MAX_LAPSES {
         return stops::give_up(tx, step).map(|()| None);
+    }
+    if !caps::admits(tx, &step)? {
+        return Ok(None);
     }
     let token = format!("{}.{}", step.id, super::random()?.short());
     let grant = Grant { token, holder, expires_at: tx.now + tx.settings.lease };
@@ -159,6 +165,7 @@ fn describe(tx: &mut Tx, step: &Step) -> Result<Work> {
             target: target.clone(),
             alert: Box::new(alerts::get(tx, &step.subject)?),
         }),
+        (Kind::Mirror, _) => Ok(Work::Mirror { repo: step.subject()? }),
         (Kind::Alert, _) => Err(Refusal::BadRecord),
     }
 }

@@ -1,6 +1,7 @@
 //! What the hub decides. Each function runs inside one transaction, and knows no driver and no HTTP.
 
-pub(crate) mod alerts;
+mod alerts;
+mod caps;
 pub(crate) mod components;
 pub(crate) mod endings;
 pub(crate) mod failures;
@@ -10,14 +11,18 @@ pub(crate) mod intake;
 pub(crate) mod items;
 pub(crate) mod leases;
 pub(crate) mod ledger;
+mod mirrors;
+pub(crate) mod proposals;
 mod records;
 mod repeats;
 pub(crate) mod sources;
 pub(crate) mod status;
 mod steps;
 pub(crate) mod stops;
+pub(crate) mod tasks;
 
 use contract::{Digest, Refusal};
+use jiff::Timestamp;
 
 type Result<T> = std::result::Result<T, Refusal>;
 
@@ -29,6 +34,11 @@ fn require(condition: bool, refusal: Refusal) -> Result<()> {
 /// Refuses a batch that is longer than the limit.
 fn check_batch<T>(batch: &[T]) -> Result<()> {
     require(batch.len() <= contract::x1::MAX_BATCH, Refusal::BatchTooLong)
+}
+
+/// A time some milliseconds on.
+fn after(time: Timestamp, ms: u64) -> Result<Timestamp> {
+    time.checked_add(std::time::Duration::from_millis(ms)).map_err(|_| Refusal::BadField)
 }
 
 fn random() -> Result<Digest> {

@@ -105,11 +105,11 @@ pub(super) fn item_work(tx: &mut Tx, id: ItemId, state: State) -> Result<Work> {
 }
 
 pub(super) fn proposal_work(tx: &mut Tx, id: ProposalId, state: State) -> Result<Work> {
-    let (proposal, Json(results)) = tx.one(
-        "SELECT target, repository, file, edit_kind, change, reason, results FROM proposals WHERE id = ?1",
+    let (proposal, pointer, Json(results)) = tx.one(
+        "SELECT target, repository, file, edit_kind, change, reason, pointer, results FROM proposals WHERE id = ?1",
         &[&id],
     )?;
-    Ok(Work::Proposal { id, state, proposal, results })
+    Ok(Work::Proposal { id, state, proposal, pointer, results })
 }
 
 impl FromRow for v1::Found {

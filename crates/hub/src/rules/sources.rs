@@ -1,7 +1,5 @@
 //! Trawl's sources: each has one step at all times, so it runs once a period however many Trawls there are.
 
-use std::time::Duration;
-
 use contract::caller::TRAWL;
 use contract::x1::{
     Change, Checkpoint, Failure, ListSources, Report, RunSources, Source, SourceRun,
@@ -11,7 +9,7 @@ use contract::{Code, Digest, Lane, Name, Origin, Refusal};
 use jiff::Timestamp;
 
 use super::steps::{Kind, Step};
-use super::{Result, check_batch, failures, leases, ledger, require};
+use super::{Result, after, check_batch, failures, leases, ledger, require};
 use crate::store::{FromRow, Json, Row, Tx};
 
 /// Makes the sources those that Trawl has just announced.
@@ -48,10 +46,6 @@ pub(super) fn schedule(tx: &mut Tx, sources: &[SourceSchedule], run_now: bool) -
         }
     }
     Ok(())
-}
-
-fn after(time: Timestamp, every_ms: u64) -> Result<Timestamp> {
-    time.checked_add(Duration::from_millis(every_ms)).map_err(|_| Refusal::BadField)
 }
 
 /// Begins a run.

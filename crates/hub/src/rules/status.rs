@@ -1,7 +1,7 @@
 //! How things stand.
 
 use contract::v1::Depths;
-use contract::x1::{Component, GetStatus, MAX_BATCH, Status, Stopped};
+use contract::x1::{Component, GetStatus, MAX_BATCH, Profile, Status, Stopped};
 use contract::{Code, Lane, Name};
 
 use super::steps::Step;
@@ -41,7 +41,7 @@ pub(crate) fn depths(tx: &mut Tx, counting: Counting) -> Result<Depths> {
 /// Serves the owner's status.
 pub(crate) fn get(tx: &mut Tx, _: &Name, _: GetStatus) -> Result<Status> {
     let stopped = Step::select(tx, "code IS NOT NULL ORDER BY id LIMIT ?1", &[&MAX_BATCH])?;
-    let sql = "SELECT name, subtools, connected_at FROM components WHERE connected_at IS NOT NULL ORDER BY name";
+    let sql = "SELECT name, profile, connected_at FROM components WHERE connected_at IS NOT NULL ORDER BY name";
     let workers = tx.all(sql, &[])?.into_iter();
     Ok(Status {
         items: tx.one("SELECT last FROM counters WHERE name = 'items'", &[])?,
@@ -50,7 +50,11 @@ pub(crate) fn get(tx: &mut Tx, _: &Name, _: GetStatus) -> Result<Status> {
         stopped_count: tx.one("SELECT COUNT(*) FROM steps WHERE code IS NOT NULL", &[])?,
         stopped: stopped.into_iter().filter_map(describe).collect(),
         workers: workers
-            .map(|(name, Json(subtools), since)| Component { name, subtools, since })
+            .map(|(name, profile, since): (_, Option<Json<Profile>>, _)| Component {
+                name,
+                subtools: profile.map(|json| json.0.subtools).unwrap_or_default(),
+                since,
+            })
             .collect(),
         last_event: ledger::last(tx)?,
     })

@@ -31,16 +31,19 @@ pub(super) enum Kind {
     Task,
     /// Send the alert with that id.
     Alert,
+    /// Mirror the repository of that name.
+    Mirror,
 }
 
 impl Kind {
-    const NAMES: [(Self, &str); 6] = [
+    const NAMES: [(Self, &str); 7] = [
         (Self::Move, "move"),
         (Self::Incident, "incident"),
         (Self::Release, "release"),
         (Self::Source, "source"),
         (Self::Task, "task"),
         (Self::Alert, "alert"),
+        (Self::Mirror, "mirror"),
     ];
 }
 
@@ -154,6 +157,7 @@ impl Step {
             queue: match kind {
                 Kind::Source => Queue::Sources,
                 Kind::Task => Queue::Tasks,
+                Kind::Mirror => Queue::Mirrors,
                 _ => Queue::Main,
             },
             lane,

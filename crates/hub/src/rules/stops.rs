@@ -7,13 +7,11 @@ use contract::{Code, Lane, Name, RecordId, Refusal, State};
 use jiff::{SignedDuration, Timestamp};
 
 use super::steps::{Incident, Kind, Setback, Step};
-use super::{Result, failures, ledger, records, require, sources};
+use super::tasks::SHORT_FINGERPRINT;
+use super::{Result, failures, ledger, mirrors, records, require, sources};
 use crate::store::Tx;
 
 const LONGEST_BACKOFF: SignedDuration = SignedDuration::from_mins(5);
-
-/// The shortest part of a fingerprint that names it.
-const SHORT_FINGERPRINT: usize = 12;
 
 /// When a step that timed out is offered again.
 #[derive(Clone, Copy)]
@@ -83,7 +81,13 @@ pub(super) fn postpone(tx: &mut Tx, mut step: Step, until: Timestamp) -> Result<
 
 fn stop(tx: &mut Tx, mut step: Step, setback: Setback, severity: Severity) -> Result<()> {
     let Setback { code, message, .. } = setback.clone();
+    // A mirror is looked at often, and one cause that stands for a week is still one failure.
+    let as_before = |earlier: &Setback| earlier.code == code && earlier.message == message;
+    let is_news = step.kind != Kind::Mirror || !step.setback.as_ref().is_some_and(as_before);
     (step.due_at, step.setback) = (None, Some(setback));
+    if step.kind == Kind::Mirror && code == Code::Parse {
+        step.due_at = Some(mirrors::next_due(tx, &step)?);
+    }
     if step.kind == Kind::Source {
         let next = sources::ended(tx, &step, Some(code))?;
         step.lane = next.lane;
@@ -92,7 +96,7 @@ fn stop(tx: &mut Tx, mut step: Step, setback: Setback, severity: Severity) -> Re
     }
     // The new row's id is what keeps stopped steps in the order in which they stopped.
     step.replace(tx)?;
-    if step.kind != Kind::Move || severity == Severity::DeadLetter {
+    if is_news && (step.kind != Kind::Move || severity == Severity::DeadLetter) {
         count(tx, &step, severity)?;
     }
     if step.kind != Kind::Move {

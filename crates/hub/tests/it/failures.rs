@@ -13,7 +13,11 @@ async fn report(hub: &TestHub, ids: std::ops::Range<u32>) -> Value {
     answer
 }
 
-async fn deliver(hub: &TestHub, step: &Value) {
+pub fn target(name: &str, per_hour: u32) -> Value {
+    json!({"name": name, "per_hour": per_hour, "proposals": false})
+}
+
+pub async fn deliver(hub: &TestHub, step: &Value) {
     let end = json!({"end": "delivered", "occurrences": step["work"]["occurrences"], "location": "somewhere"});
     hub.finish("bellbuoy", step, end).await;
 }
@@ -54,7 +58,7 @@ async fn each_target_gets_one_alert_after_the_task_even_if_bellbuoy_comes_late()
     let hub = TestHub::start().await;
     report(&hub, 0..2).await;
     hub.wait("1h");
-    hub.announce("bellbuoy", "v1", json!({"queues": ["tasks", "alerts/phone", "alerts/chat"]}))
+    hub.announce("bellbuoy", "v1", json!({"alerts": [target("phone", 0), target("chat", 0)]}))
         .await;
     assert!(hub.take("bellbuoy", "alerts/phone").await.is_empty());
     deliver(&hub, &hub.take("bellbuoy", "tasks").await[0]).await;
@@ -70,7 +74,7 @@ async fn each_target_gets_one_alert_after_the_task_even_if_bellbuoy_comes_late()
 #[tokio::test]
 async fn a_hanging_forge_does_not_hold_an_alert_for_long() {
     let hub = TestHub::start().await;
-    hub.announce("bellbuoy", "v1", json!({"queues": ["alerts/phone"]})).await;
+    hub.announce("bellbuoy", "v1", json!({"alerts": [target("phone", 0)]})).await;
     report(&hub, 0..1).await;
     hub.take("bellbuoy", "tasks").await;
     hub.wait("10s");

@@ -1,5 +1,6 @@
 //! The hub, called over HTTP on loopback, with a clock that the tests move.
 
+mod caps;
 mod conformance;
 mod failures;
 mod finds;
@@ -10,3 +11,4 @@ mod runtime;
 mod sources;
 mod steps;
 mod storage;
+mod tasks;

@@ -63,7 +63,11 @@ pub(super) fn put_task(folder: &Path, task: &Task, text: &str) -> Result<Deliver
         let (branch, file) = (format!("task/{key}"), format!("tasks/{key}.md"));
         if let Some(occurrences) = put_file(&repo, &branch, &file, task, &text)? {
             repo.sync_branch(&branch)?;
-            return Ok(Delivery { occurrences, location: format!("{name} {branch}:{file}") });
+            return Ok(Delivery {
+                occurrences,
+                location: format!("{name} {branch}:{file}"),
+                ..Delivery::default()
+            });
         }
     }
     Err(Error::Occupied)

@@ -1,6 +1,6 @@
 //! The `webhook-alert` sub-tool: words an alert for its target, and sends it.
 
-use contract::x1::{Alert, AlertReason, End, Failure, Severity, Work};
+use contract::x1::{Alert, AlertReason, End, Failure, Severity, Task, Topic, Work};
 use contract::{Code, Digest, Name};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -22,8 +22,9 @@ async fn deliver(targets: &Targets, work: Work) -> Result<End, Failure> {
     if let Some(until) = target.resting_until(Timestamp::now()) {
         return Ok(End::Postpone { until });
     }
+    let Topic::Task(task) = &alert.topic else { return Err(super::mismatch(TOOL.name)) };
     let body = match target.kind {
-        alert::Kind::Webhook => serde_json::to_vec(&Event::from(&*alert)),
+        alert::Kind::Webhook => serde_json::to_vec(&Event::new(&alert, task)),
     };
     match target.post(&alert.id, body.map_err(Failure::parse)?).await {
         Ok(()) => Ok(End::Sent),
@@ -58,8 +59,8 @@ struct Data<'a> {
     affected: &'a [Name],
 }
 
-impl<'a> From<&'a Alert> for Event<'a> {
-    fn from(Alert { reason, at, task, .. }: &'a Alert) -> Self {
+impl<'a> Event<'a> {
+    fn new(Alert { reason, at, .. }: &Alert, task: &'a Task) -> Self {
         let data = Data {
             title: wording::title(task),
             repo: &task.repo,

@@ -45,12 +45,19 @@ CREATE TABLE proposals (
     repository  TEXT NOT NULL,
     file        TEXT NOT NULL,
     edit_kind   TEXT NOT NULL,
+    pointer     TEXT,
+    replaces    TEXT, -- what the element said when the edit was approved
     change      TEXT NOT NULL,
     reason      TEXT NOT NULL,
     proof       {bytes} NOT NULL UNIQUE,
     proposed_at BIGINT NOT NULL,
     results     TEXT NOT NULL DEFAULT '{}'
 );
+
+CREATE INDEX proposals_building ON proposals (id) WHERE state = 'building';
+
+-- What each editable element says on its repository's default branch.
+CREATE TABLE elements (target TEXT PRIMARY KEY, text TEXT NOT NULL);
 
 -- Work that is not finished. See `rules/steps.rs`.
 CREATE TABLE steps (
@@ -113,29 +120,36 @@ CREATE TABLE failures (
     last_seen    BIGINT NOT NULL,
     affected     TEXT NOT NULL,
     open         BIGINT NOT NULL,
+    closed_at    BIGINT,
+    muted        BIGINT NOT NULL,
     delivery     TEXT,
     delivered_at BIGINT
 );
 
+-- `subject` is a fingerprint, a proposal's id or, for a summary of what was `held`, a queue.
 -- `dealt` is set once every target has a step for the alert.
 CREATE TABLE alerts (
-    number      {serial},
-    id          TEXT NOT NULL UNIQUE,
-    reason      TEXT NOT NULL,
-    fingerprint {bytes} NOT NULL,
-    at          BIGINT NOT NULL,
-    dealt       BIGINT NOT NULL DEFAULT 0
+    number  {serial},
+    id      TEXT NOT NULL UNIQUE,
+    reason  TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    lane    BIGINT NOT NULL,
+    at      BIGINT NOT NULL,
+    held    TEXT,
+    dealt   BIGINT NOT NULL DEFAULT 0
 );
-CREATE INDEX alerts_by_fingerprint ON alerts (fingerprint);
+CREATE INDEX alerts_by_subject ON alerts (subject);
 CREATE INDEX alerts_undealt ON alerts (number) WHERE dealt = 0;
 
--- `rules`, `subtools` and `queues` are a worker's own word; `health`, `code` and `image` are Shipkeeper's.
+-- What has passed each hourly cap.
+CREATE TABLE admissions (gate TEXT NOT NULL, subject TEXT NOT NULL, at BIGINT NOT NULL, PRIMARY KEY (gate, subject));
+CREATE INDEX admissions_by_time ON admissions (gate, at);
+
+-- `profile` is a worker's own word; `health`, `code` and `image` are Shipkeeper's.
 CREATE TABLE components (
     name         TEXT PRIMARY KEY,
     connected_at BIGINT,
-    rules        {bytes},
-    subtools     TEXT NOT NULL DEFAULT '[]',
-    queues       TEXT,
+    profile      TEXT,
     health       TEXT,
     code         TEXT,
     image        {bytes}
