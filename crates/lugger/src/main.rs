@@ -1,6 +1,7 @@
 //! The hub, both workers and the operator's commands in one program: wiring and printing only.
 
 mod commands;
+mod draft;
 mod folder;
 mod output;
 mod owner;

@@ -18,6 +18,10 @@ impl Output {
         Self { json, stdout: BufWriter::new(io::stdout()) }
     }
 
+    pub(crate) fn is_json(&self) -> bool {
+        self.json
+    }
+
     /// Prints `values` as JSON Lines if that was asked for, and otherwise the lines of `text`.
     pub(crate) fn print<L: IntoIterator<Item = String>>(
         &mut self,

@@ -3,6 +3,7 @@
 mod add;
 mod check;
 mod curate;
+mod export;
 mod hub;
 mod init;
 mod items;
@@ -34,10 +35,12 @@ pub(crate) enum Command {
     Up(up::Args),
     /// Run the hub alone, for workers that run elsewhere
     Hub(Place),
-    /// Record a list of addresses, one a line
+    /// Record a list or a spreadsheet of addresses
     Add(add::Args),
     /// List the recorded links
     Items(items::Args),
+    /// Write the recorded links as CSV, JSON Lines or Markdown
+    Export(export::Args),
     /// Show one link, with its sightings, mirrors and history
     Show(show::Args),
     /// Keep links, so that they show in public
@@ -67,6 +70,7 @@ impl Command {
             Self::Hub(place) => hub::run(place, out).await,
             Self::Add(args) => add::run(args, out).await,
             Self::Items(args) => items::run(args, out).await,
+            Self::Export(args) => export::run(args, out).await,
             Self::Show(args) => show::run(args, out).await,
             Self::Keep(args) => curate::mark(args, Mark::Kept, out).await,
             Self::Dismiss(args) => curate::mark(args, Mark::Dismissed, out).await,

@@ -11,9 +11,9 @@ fn each_row_gets_its_own_verdict_in_order() {
         b"\xEF\xBB\xBFhttps://example.org/rates/?utm_source=mail",
         b"",
         b"EXAMPLE.org/rates",
-        b"https://example.org/caf\xE9",
+        b"caf\xE9",
         b"http://www.example.org/rates",
-        &b"x".repeat(20_000),
+        &b"x".repeat(70_000),
         b"https://user:hunter2@example.org/",
         b"https://example.net/forms",
     ];
@@ -25,9 +25,9 @@ fn each_row_gets_its_own_verdict_in_order() {
         [
             json!({"row": 1, "verdict": "new", "id": "PA-0001", "address": address}),
             json!({"row": 3, "verdict": "known", "id": "PA-0001", "address": address}),
-            json!({"row": 4, "verdict": "refused", "reason": "the line is not UTF-8 text"}),
+            json!({"row": 4, "verdict": "refused", "reason": "this is not a web address"}),
             json!({"row": 5, "verdict": "mirror", "id": "PA-0001", "address": "http://www.example.org/rates"}),
-            json!({"row": 6, "verdict": "refused", "reason": "the line is longer than 16 KiB"}),
+            json!({"row": 6, "verdict": "refused", "reason": "the row is longer than 64 KiB or 1000 columns"}),
             json!({"row": 7, "verdict": "refused", "reason": "the address contains a user name or password"}),
             json!({"row": 8, "verdict": "new", "id": "PA-0002", "address": "https://example.net/forms"}),
         ]
@@ -37,7 +37,7 @@ fn each_row_gets_its_own_verdict_in_order() {
         json!({
             "id": "PA-0001", "state": "recorded", "mark": "new", "address": address,
             "link": "https://example.org/rates/", "title": "example.org/rates", "source": "add",
-            "sightings": 1, "mirrors": ["http://www.example.org/rates"],
+            "kind": "submission", "sightings": 1, "mirrors": ["http://www.example.org/rates"],
         })
     );
     let again = site.run("lugger add list.txt").succeeded();

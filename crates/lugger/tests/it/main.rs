@@ -6,5 +6,7 @@ mod crashes;
 mod curation;
 mod example;
 mod failures;
+mod feeds;
 mod harness;
 mod services;
+mod sheets;

@@ -1,164 +1,140 @@
-//! `lugger add`: records a list of addresses, and gives a verdict on each row.
+//! `lugger add`: records a list or a spreadsheet of addresses, and gives a verdict on each row.
 //!
 //! One thread reads and cleans the next batch while the hub stores the one before.
 
-mod list;
+mod copy;
+mod judge;
+mod report;
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
-use contract::x1::{self, Find, Finds, Novelty, Tally, Verdict};
-use contract::{ItemId, Name, Origin};
-use serde::Serialize;
+use contract::x1::{self, Find};
+use indicatif::ProgressBar;
+use sheet::{Choices, Row, Sheet};
 use tokio::sync::mpsc;
 use trawl::Trawl;
 
-use crate::output::{Output, count, plain};
-use crate::owner::{Owner, Target};
-use crate::table::Table;
-
-/// Stands for a source's name on what this command records.
-const SOURCE: &str = "add";
-
-const REFUSED: &str = "refused";
+use self::copy::MarkedUp;
+use self::judge::Judge;
+use self::report::Report;
+use crate::output::{Output, plain};
+use crate::owner::Target;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// The list, or `-` for standard input
+    /// A list of addresses, or a sheet in CSV, TSV, XLSX, XLS or ODS; `-` is standard input
     file: PathBuf,
+    /// Write the sheet to this file, with each row's verdict, id and reason added
+    #[arg(long, short, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Give the verdicts, and record nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Mark every link of the list as kept
+    #[arg(long)]
+    keep: bool,
+    /// The column of addresses: its heading, letter or number
+    #[arg(long, value_name = "COLUMN")]
+    address_column: Option<String>,
+    /// The column of titles: its heading, letter or number, or `none`
+    #[arg(long, value_name = "COLUMN")]
+    title_column: Option<String>,
+    /// The sheet of a workbook: its name or number
+    #[arg(long, value_name = "SHEET")]
+    sheet: Option<String>,
     #[command(flatten)]
     target: Target,
 }
 
-/// Rows, each with its number: a clean link, or why there is none.
-type Batch = Vec<(u64, Result<Find, String>)>;
-
-/// A row's verdict, as `--json` prints it. A refused row is not quoted, since it may hold a secret.
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Line {
-    Taken { row: u64, verdict: Novelty, id: ItemId, address: String },
-    Refused { row: u64, verdict: &'static str, reason: String },
-}
+/// Rows in order. One that has an entry comes with its clean link, or why there is none.
+type Batch = Vec<(Row, Option<Result<Find, String>>)>;
 
 pub(super) async fn run(args: Args, out: &mut Output) -> anyhow::Result<()> {
-    let trawl = Trawl::new(&args.target.place.settings()?)?;
-    let piped = args.file == Path::new("-");
-    let name = if piped { "standard input".into() } else { args.file.display().to_string() };
+    let Args { file, address_column, title_column, sheet, target, .. } = args;
+    let trawl = Trawl::new(&target.place.settings()?)?;
+    let piped = file == Path::new("-");
+    let name = if piped { "standard input".into() } else { file.display().to_string() };
     let unreadable = || format!("cannot read {name}");
-    let input: Box<dyn Read + Send> = if piped {
-        Box::new(io::stdin())
-    } else {
-        Box::new(File::open(&args.file).with_context(unreadable)?)
-    };
+    let (input, progress) = open((!piped).then_some(&file)).with_context(unreadable)?;
+    let choices = Choices { address_column, title_column, sheet };
+    let sheet = Sheet::open(input, &choices).map_err(with_remedy).with_context(unreadable)?;
+    let mut copy = args.out.map(|path| MarkedUp::start(&sheet, path)).transpose()?;
+    let mut report = Report::new(sheet.layout(), args.dry_run, progress);
+
     // Without its folder, which would say nothing to a reader on another machine.
     let via = plain(name.rsplit('/').next().unwrap_or_default());
     let (sender, mut batches) = mpsc::channel(1);
-    let reader = std::thread::spawn(move || prepare(input, &trawl, &via, &sender));
-
-    let mut report = Report::new();
-    let mut owner = None;
-    while let Some(batch) = batches.recv().await {
-        // Not sooner, so that the folder is not held while a slow program fills the pipe.
-        let owner = match &mut owner {
-            Some(owner) => owner,
-            None => owner.insert(args.target.connect_or_create().await?),
-        };
-        let lines = record(owner, batch).await?;
-        match report.print(&lines, out) {
+    let reader = std::thread::spawn(move || prepare(sheet, &trawl, &via, &sender));
+    let mut judge =
+        if args.dry_run { Judge::rehearsal() } else { Judge::Record { keep: args.keep } };
+    let mut batch = batches.recv().await;
+    // Not sooner, so that the folder is not held while a slow program fills the pipe.
+    let mut owner = target.connect_or_create().await?;
+    while let Some(rows) = batch {
+        let rows = judge.rows(&mut owner, rows).await?;
+        match report.print(&rows, out) {
             // `lugger add FILE | head` must not record half a file. A pipe may have no end.
-            Err(error) if error.kind() == ErrorKind::BrokenPipe && !piped => {}
+            Err(error) if error.kind() == ErrorKind::BrokenPipe && (!piped || copy.is_some()) => {}
             printed => printed?,
         }
+        if let Some(copy) = &mut copy {
+            copy.write(rows)?;
+        }
+        batch = batches.recv().await;
     }
     reader.join().map_err(|_| anyhow!("the reader panicked"))?.with_context(unreadable)?;
-    if owner.is_none() {
-        // An empty list leaves a folder for the next command too.
-        args.target.connect_or_create().await?;
-    }
-    Ok(out.remark([report.summary()])?)
+    let written = copy.map(|copy| copy.finish(&file)).transpose()?;
+    Ok(out.remark([report.summary()].into_iter().chain(written))?)
 }
 
-/// Cleans rows into batches until the input ends or nobody wants more.
+/// Opens a file or standard input, with a bar that follows the reading.
+fn open(path: Option<&PathBuf>) -> io::Result<(Box<dyn Read + Send>, ProgressBar)> {
+    let Some(path) = path else { return Ok((Box::new(io::stdin()), report::progress(None))) };
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    let progress = report::progress((size > 0).then_some(size));
+    Ok((Box::new(progress.wrap_read(file)), progress))
+}
+
+/// Adds the flag that settles a doubt.
+fn with_remedy(error: sheet::Error) -> anyhow::Error {
+    let remedy = match error {
+        sheet::Error::WhichAddress(_) | sheet::Error::NoAddresses => "--address-column",
+        sheet::Error::WhichTitle(_) => "--title-column",
+        sheet::Error::WhichSheet(_) => "--sheet",
+        _ => return error.into(),
+    };
+    anyhow!("{error}; name one with {remedy}")
+}
+
+/// Cleans rows into batches until the sheet ends or nobody wants more.
 fn prepare(
-    input: impl Read,
+    sheet: Sheet<'_>,
     trawl: &Trawl,
     via: &str,
     batches: &mpsc::Sender<Batch>,
-) -> io::Result<()> {
-    let clean = |row: list::Row| {
-        let text = row.text.map_err(|why| why.to_string());
-        let find =
-            |text: String| trawl.clean_typed(&text, None, via).map_err(|why| why.to_string());
-        (row.number, text.and_then(find))
+) -> Result<(), sheet::Error> {
+    let clean = |row: Row| {
+        let find = row.entry().map(|entry| {
+            let entry = entry.map_err(|why| why.to_string())?;
+            let find = trawl.clean_typed(&entry.address, entry.title.as_deref(), via);
+            find.map_err(|why| why.to_string())
+        });
+        (row, find)
     };
-    let mut rows = list::rows(input).map(|row| row.map(clean)).fuse();
+    let mut rows = sheet.fuse();
     loop {
-        let batch: Batch = rows.by_ref().take(x1::MAX_BATCH).collect::<io::Result<_>>()?;
-        if batch.is_empty() || batches.blocking_send(batch).is_err() {
-            return Ok(());
+        let mut batch = Batch::new();
+        // The rows before a fault are sent all the same, so that the row it names is where to go on.
+        let read = rows.by_ref().take(x1::MAX_BATCH).try_for_each(|row| {
+            batch.push(clean(row?));
+            Ok(())
+        });
+        if batch.is_empty() || batches.blocking_send(batch).is_err() || read.is_err() {
+            return read;
         }
-    }
-}
-
-/// Files a batch's links, and puts the hub's verdicts back among the refused rows.
-async fn record(owner: &mut Owner, batch: Batch) -> anyhow::Result<Vec<Line>> {
-    let finds = Finds {
-        id: worker::random_name(),
-        source: Name::fixed(SOURCE),
-        origin: Origin::SiteForm,
-        rules: trawl::RULES_VERSION,
-        finds: batch.iter().filter_map(|(_, find)| find.as_ref().ok().cloned()).collect(),
-    };
-    let verdicts = if finds.finds.is_empty() { Ok(Vec::new()) } else { owner.call(&finds).await };
-    let first = batch.first().map_or(1, |(row, _)| *row);
-    let stopped = || format!("stopped at row {first}; adding the list again is safe");
-    let mut verdicts = verdicts.with_context(stopped)?.into_iter();
-    let line = |(row, find): (u64, Result<Find, String>)| match find {
-        Ok(Find { address, .. }) => {
-            let Verdict { verdict, id } = verdicts.next().context("the hub left out a verdict")?;
-            Ok(Line::Taken { row, verdict, id, address })
-        }
-        Err(reason) => Ok(Line::Refused { row, verdict: REFUSED, reason }),
-    };
-    batch.into_iter().map(line).collect()
-}
-
-/// The verdicts so far.
-struct Report {
-    table: Table<4>,
-    taken: Tally,
-    refused: u64,
-}
-
-impl Report {
-    fn new() -> Self {
-        let table = Table::headed(["ROW", "VERDICT", "ID", "ADDRESS"]);
-        Self { table, taken: Tally::default(), refused: 0 }
-    }
-
-    fn print(&mut self, lines: &[Line], out: &mut Output) -> io::Result<()> {
-        out.print(lines, || {
-            for line in lines {
-                match line {
-                    Line::Taken { row, verdict, id, address } => {
-                        self.taken.add(*verdict);
-                        self.table.row([row, verdict, id, address]);
-                    }
-                    Line::Refused { row, verdict, reason } => {
-                        self.refused += 1;
-                        self.table.row([row, verdict, &"", reason]);
-                    }
-                }
-            }
-            self.table.lines()
-        })
-    }
-
-    fn summary(&self) -> String {
-        let rows = count(self.taken.total() + self.refused, "row");
-        format!("{rows}: {}.", super::sources::verdicts(self.taken, self.refused))
     }
 }

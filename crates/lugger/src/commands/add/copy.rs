@@ -1,0 +1,71 @@
+//! `--out`: the person's own sheet, with the verdicts beside their rows.
+
+use std::fs::File;
+use std::io::BufWriter;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail, ensure};
+use sheet::{Annotated, Fidelity, Row, Sheet, Verdict};
+
+use super::judge::Line;
+use crate::draft::{self, Draft, unwritable};
+
+pub(super) struct MarkedUp {
+    path: PathBuf,
+    draft: Draft,
+    sheet: Annotated<BufWriter<File>>,
+}
+
+impl MarkedUp {
+    /// Starts the copy, so that a name that will not do is refused before anything is recorded.
+    pub(super) fn start(sheet: &Sheet<'_>, path: PathBuf) -> anyhow::Result<Self> {
+        ensure!(path != Path::new("-"), "--out needs a file, since the verdicts are printed");
+        match (draft::extension(&path).as_str(), sheet.is_workbook()) {
+            ("csv" | "tsv" | "txt" | "xls" | "xlsb" | "ods", true) => {
+                bail!("the copy of a workbook is XLSX; end the name after --out in .xlsx")
+            }
+            ("xlsx" | "xlsm" | "xls" | "xlsb" | "ods", false) => {
+                bail!("the copy of a text file is text; end the name after --out in .csv")
+            }
+            _ => {}
+        }
+        let (draft, file) = Draft::create(&path)?;
+        let sheet = sheet.annotated(file).with_context(|| unwritable(&path))?;
+        Ok(Self { path, draft, sheet })
+    }
+
+    pub(super) fn write(&mut self, rows: Vec<(Row, Option<Line>)>) -> anyhow::Result<()> {
+        for (row, line) in rows {
+            let id = &line.as_ref().map(Line::id).unwrap_or_default();
+            let verdict = line.as_ref().map(|line| match line {
+                Line::Taken { verdict, .. } => {
+                    Verdict { verdict: verdict.as_str(), id, reason: "" }
+                }
+                Line::Refused { verdict, reason, .. } => Verdict { verdict, id, reason },
+            });
+            self.sheet.write(row, verdict).with_context(|| unwritable(&self.path))?;
+        }
+        Ok(())
+    }
+
+    /// Gives the copy its name, unless `input` would lose by that, and says what was written.
+    pub(super) fn finish(self, input: &Path) -> anyhow::Result<String> {
+        let path = self.path.display();
+        let loss = match self.sheet.finish().with_context(|| unwritable(&self.path))? {
+            Fidelity::Whole => None,
+            Fidelity::RowsLeftOut => Some("leaves out rows that bear a marking or are too long"),
+            Fidelity::ValuesOnly => Some(
+                "has only this sheet's values and links, and no row that bears a marking or is too long",
+            ),
+        };
+        if let Some(loss) = loss {
+            ensure!(
+                !self.draft.replaces(input),
+                "every row has its verdict, but {path} is left as it was, since the copy {loss}; give --out another name"
+            );
+            tracing::warn!("{path} {loss}");
+        }
+        self.draft.publish()?;
+        Ok(format!("Wrote {path}."))
+    }
+}

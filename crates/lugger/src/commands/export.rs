@@ -1,0 +1,137 @@
+//! `lugger export`: the records as a file for a spreadsheet, a program or a wiki.
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{bail, ensure};
+use contract::x1::Item;
+use sheet::{CsvWriter, MarkdownWriter};
+
+use super::items::{Filter, Line, Pager};
+use crate::draft::{self, Draft};
+use crate::output::{Output, count};
+use crate::owner::Target;
+
+const CSV_HEADINGS: [&str; 11] = [
+    "id",
+    "title",
+    "link",
+    "mark",
+    "state",
+    "kind",
+    "source",
+    "found",
+    "via",
+    "sightings",
+    "mirrors",
+];
+const MARKDOWN_HEADINGS: [&str; 6] = ["Title", "Id", "Mark", "Kind", "Source", "Found"];
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// The format [default: by the extension of --out, or else csv]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Write to this file, not to standard output
+    #[arg(long, short, value_name = "FILE")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    target: Target,
+    #[command(flatten)]
+    filter: Filter,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Csv,
+    #[value(alias = "json", alias = "ndjson")]
+    Jsonl,
+    #[value(alias = "md")]
+    Markdown,
+}
+
+impl Format {
+    fn choose(named: Option<Self>, json: bool, out: Option<&Path>) -> anyhow::Result<Self> {
+        if json {
+            let agrees = named.is_none_or(|format| format == Self::Jsonl);
+            ensure!(agrees, "--json means --format jsonl; leave out one of them");
+            return Ok(Self::Jsonl);
+        }
+        match (named, out.map(draft::extension).unwrap_or_default().as_str()) {
+            (Some(format), _) => Ok(format),
+            (None, "") => Ok(Self::Csv),
+            (None, extension) => match clap::ValueEnum::from_str(extension, true) {
+                Ok(format) => Ok(format),
+                Err(_) => bail!(
+                    "no format goes with .{extension}; end the name in .csv (for Excel), .jsonl or .md, or give --format"
+                ),
+            },
+        }
+    }
+}
+
+pub(super) async fn run(args: Args, out: &mut Output) -> anyhow::Result<()> {
+    let format = Format::choose(args.format, out.is_json(), args.out.as_deref())?;
+    let mut owner = args.target.connect().await?;
+    let (draft, file) = args.out.as_deref().map(Draft::create).transpose()?.unzip();
+    let output: Box<dyn Write> = match file {
+        Some(file) => Box::new(file),
+        None => Box::new(BufWriter::new(io::stdout())),
+    };
+    let mut writer = Writer::new(format, output)?;
+    let mut pager = Pager::new(args.filter);
+    let mut items = 0;
+    while let Some(page) = pager.next(&mut owner).await? {
+        page.iter().try_for_each(|item| writer.item(item))?;
+        items += page.len() as u64;
+    }
+    writer.finish()?;
+    if let Some((draft, path)) = draft.zip(args.out) {
+        draft.publish()?;
+        out.remark([format!("Wrote {} to {}.", count(items, "item"), path.display())])?;
+    }
+    Ok(())
+}
+
+enum Writer<W: Write> {
+    Csv(Box<CsvWriter<W>>),
+    Jsonl(W),
+    Markdown(MarkdownWriter<W>),
+}
+
+impl<W: Write> Writer<W> {
+    fn new(format: Format, output: W) -> io::Result<Self> {
+        Ok(match format {
+            Format::Csv => Self::Csv(CsvWriter::new(output, &CSV_HEADINGS)?.into()),
+            Format::Jsonl => Self::Jsonl(output),
+            Format::Markdown => Self::Markdown(MarkdownWriter::new(output, &MARKDOWN_HEADINGS)?),
+        })
+    }
+
+    fn item(&mut self, item: &Item) -> io::Result<()> {
+        let Item { title, link, via, .. } = item;
+        let (id, source) = (&item.id.to_string(), item.source.as_str());
+        let (mark, kind) = (item.mark.as_str(), item.kind.as_str());
+        let found = &item.found_at.strftime("%F").to_string();
+        match self {
+            Self::Csv(csv) => {
+                let (state, seen) = (item.state.as_str(), &item.sightings.to_string());
+                let mirrors = &item.mirrors.join(" ");
+                csv.row(&[id, title, link, mark, state, kind, source, found, via, seen, mirrors])
+            }
+            Self::Jsonl(output) => {
+                serde_json::to_writer(&mut *output, &Line::from(item))?;
+                writeln!(output)
+            }
+            Self::Markdown(table) => table.row(title, link, &[id, mark, kind, source, found]),
+        }
+    }
+
+    fn finish(self) -> io::Result<()> {
+        match self {
+            Self::Csv(csv) => csv.finish(),
+            Self::Jsonl(mut output) => output.flush(),
+            Self::Markdown(table) => table.finish(),
+        }
+    }
+}

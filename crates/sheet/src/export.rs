@@ -1,0 +1,124 @@
+//! Writes new tables in which other people's text stays text.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+/// What makes a spreadsheet take a cell for a formula, in ASCII and in full width.
+const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+
+/// CSV that Excel opens cleanly: UTF-8 with a byte-order mark, CRLF, and no cell that runs.
+#[derive(Debug)]
+pub struct CsvWriter<W: Write>(csv::Writer<W>);
+
+impl<W: Write> CsvWriter<W> {
+    /// Writes the header.
+    pub fn new(mut output: W, headings: &[&str]) -> io::Result<Self> {
+        output.write_all("\u{FEFF}".as_bytes())?;
+        let csv = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(output);
+        let mut writer = Self(csv);
+        writer.row(headings)?;
+        Ok(writer)
+    }
+
+    /// Writes a row as wide as the header.
+    pub fn row(&mut self, cells: &[&str]) -> io::Result<()> {
+        let cells: Vec<_> = cells.iter().map(|cell| guarded(cell)).collect();
+        self.0.write_record(cells.iter().map(|cell| cell.as_bytes())).map_err(io_error)
+    }
+
+    /// Writes what is still buffered.
+    pub fn finish(mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+/// Keeps the kind of an I/O error, by which a closed pipe is known.
+fn io_error(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    }
+}
+
+fn looks_like_formula(text: &str) -> bool {
+    text.trim_start().starts_with(FORMULA_STARTS)
+}
+
+/// Puts an apostrophe before a would-be formula.
+///
+/// Where the list separator is `;`, Excel starts a cell after each one, whatever the quoting.
+fn guarded(text: &str) -> Cow<'_, str> {
+    // An apostrophe inside an address would make it another address.
+    if crate::cell::has_scheme(text) || !text.split(';').any(looks_like_formula) {
+        return text.into();
+    }
+    let guard = |part| format!("{}{part}", if looks_like_formula(part) { "'" } else { "" });
+    text.split(';').map(guard).collect::<Vec<_>>().join(";").into()
+}
+
+/// Drops the apostrophe that [`guarded`] put first.
+pub(crate) fn unguarded(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| looks_like_formula(rest)).unwrap_or(text)
+}
+
+/// A Markdown table whose first column is a link.
+#[derive(Debug)]
+pub struct MarkdownWriter<W>(W);
+
+impl<W: Write> MarkdownWriter<W> {
+    /// Writes the header.
+    pub fn new(mut output: W, headings: &[&str]) -> io::Result<Self> {
+        writeln!(output, "| {} |\n|{}", headings.join(" | "), " --- |".repeat(headings.len()))?;
+        Ok(Self(output))
+    }
+
+    /// Writes `title` as a link to the web address `link`, and then the other cells.
+    pub fn row(&mut self, title: &str, link: &str, cells: &[&str]) -> io::Result<()> {
+        write!(self.0, "| [{}]({}) |", escaped(title), destination(link))?;
+        for cell in cells {
+            write!(self.0, " {} |", escaped(cell))?;
+        }
+        writeln!(self.0)
+    }
+
+    /// Writes what is still buffered.
+    pub fn finish(mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+fn escaped(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in text.chars() {
+        match c {
+            // Not every renderer takes a backslash before these.
+            '<' => escaped.push_str("&lt;"),
+            '&' => escaped.push_str("&amp;"),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => escaped.extend(['\\', c]),
+            _ if c.is_control() => escaped.push(' '),
+            _ => escaped.push(c),
+        }
+    }
+    escaped
+}
+
+fn destination(link: &str) -> String {
+    let mut escaped = String::new();
+    for (at, c) in link.char_indices() {
+        let after = &link[at + c.len_utf8()..];
+        let ends_a_name = |c: char| !c.is_ascii_alphanumeric() && c != '#';
+        match c {
+            '\\' | '(' | ')' | '|' => escaped.extend(['\\', c]),
+            // `&copy;` would be read as an entity.
+            '&' if after.chars().find(|&c| ends_a_name(c)) == Some(';') => {
+                escaped.push_str("&amp;");
+            }
+            ' ' => escaped.push_str("%20"),
+            '<' => escaped.push_str("%3C"),
+            '`' => escaped.push_str("%60"),
+            _ if c.is_control() => {}
+            _ => escaped.push(c),
+        }
+    }
+    escaped
+}
