@@ -11,6 +11,8 @@ use crate::cell::{has_scheme, is_one_word};
 use crate::copy::HEADINGS;
 use crate::{Choices, Column, Entry, Error, Flaw, Row};
 
+const TOTALS: [&str; 4] = ["total", "totals", "subtotal", "grand total"];
+
 /// How a sheet was understood. It is shown as a sentence, so that a wrong guess is seen.
 #[derive(Clone, Debug)]
 pub struct Layout {
@@ -68,7 +70,7 @@ impl Layout {
         let text = row.text(self.address.index);
         // Lists that were pasted together repeat their header.
         let is_header = !text.is_empty() && text == self.address.heading;
-        if row.number < self.start || theirs.peek().is_none() || is_header {
+        if row.number < self.start || theirs.peek().is_none() || is_header || is_trimming(row) {
             return None;
         }
         let prose = theirs.map(|(_, cell)| cell.shown());
@@ -93,6 +95,16 @@ impl Layout {
             None => Ok(Entry { address: address.to_owned(), title: title.map(str::to_owned) }),
         }
     }
+}
+
+/// Whether a row is a total, a rule or a Markdown fence, which nobody expects a verdict on.
+fn is_trimming(row: &Row) -> bool {
+    let mut texts = row.filled().map(|(_, cell)| cell.shown());
+    let Some(first) = texts.next() else { return false };
+    let is_rule = |text: &str| text.contains("---") && text.chars().all(|c| "-: ".contains(c));
+    let is_total = TOTALS.iter().any(|word| word.eq_ignore_ascii_case(first.trim_end_matches(':')));
+    let has_only_numbers = texts.all(|text| !text.contains(char::is_alphabetic));
+    (is_total || is_rule(first) || first.starts_with("```")) && has_only_numbers && !row.has_link()
 }
 
 impl fmt::Display for Layout {

@@ -21,6 +21,7 @@ fn a_sheet_reads_the_same_however_it_was_saved() {
         format!("sep=;\n{}", clean.replace(',', ";")).into(),
         utf16(&format!("\u{FEFF}{}", clean.replace(',', "\t"))),
         utf16(clean),
+        format!("{clean}---,---\nTotal,2\n```\n").into(),
         b"Title,URL\nCaf\xE9 rates,https://a.gov/x\nForms,b.gov".to_vec(),
         "Werkzeug;Ort\nCafé rates;https://a.gov/x\nForms;b.gov".into(),
         ",LINK,,Tool name\n,https://a.gov/x,,\"Café rates\"\n,b.gov,,Forms\n,,,\n".into(),

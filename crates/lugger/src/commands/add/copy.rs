@@ -55,7 +55,7 @@ impl MarkedUp {
             Fidelity::Whole => None,
             Fidelity::RowsLeftOut => Some("leaves out rows that bear a marking or are too long"),
             Fidelity::ValuesOnly => Some(
-                "has only this sheet's values and links, and no row that bears a marking or is too long",
+                "is a new workbook with only this sheet's values and links, less any marked or overlong row",
             ),
         };
         if let Some(loss) = loss {
