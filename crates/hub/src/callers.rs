@@ -8,6 +8,24 @@ use std::time::SystemTime;
 use contract::{Digest, Name};
 use serde::Deserialize;
 
+/// Who may make a call.
+#[derive(Clone, Copy)]
+pub(crate) enum Who {
+    Anyone,
+    Workers,
+    Only(&'static [&'static str]),
+}
+
+impl Who {
+    pub(crate) fn includes(self, caller: &Name) -> bool {
+        match self {
+            Self::Anyone => true,
+            Self::Workers => contract::table::is_worker(caller.as_str()),
+            Self::Only(names) => names.contains(&caller.as_str()),
+        }
+    }
+}
+
 /// The contents of the file that `hub.callers` names.
 #[derive(Deserialize)]
 pub(crate) struct CallersFile {

@@ -4,6 +4,7 @@
 //! inside one transaction, and `store` makes that transaction durable.
 
 mod callers;
+mod calls;
 mod clock;
 mod http;
 mod rules;
@@ -16,13 +17,14 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use contract::Name;
+use contract::{Digest, Name, Refusal, caller};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::callers::Callers;
+pub use crate::calls::Served;
 pub use crate::clock::Clock;
-pub use crate::settings::Settings;
+pub use crate::settings::{PortalSettings, Settings};
 pub use crate::store::OpenError;
 use crate::store::Store;
 
@@ -48,6 +50,41 @@ impl Hub {
     /// Knows the bearer of `token` as `name`, for as long as this hub is open.
     pub fn admit(&self, token: &str, name: Name) {
         self.callers.admit(token, name);
+    }
+
+    /// How it is set up.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Makes a call from inside this process, as `caller`. Nothing checks that it may.
+    pub async fn call<C: Served>(
+        &self,
+        caller: &'static str,
+        call: C,
+    ) -> Result<C::Answer, Refusal> {
+        call.serve(self, Name::fixed(caller)).await
+    }
+
+    /// Begins a session of 30 days for the bearer of an owner's token, and returns its secret name.
+    pub async fn sign_in(&self, token: &str) -> Result<Name, Refusal> {
+        self.callers
+            .identify(token)
+            .filter(|name| name == caller::OWNER)
+            .ok_or(Refusal::NoCredential)?;
+        self.store.write(rules::sessions::begin).await
+    }
+
+    /// Whether `session` is one that has begun and not ended.
+    pub async fn is_signed_in(&self, session: &str) -> Result<bool, Refusal> {
+        let session = Digest::of(session);
+        self.store.read(move |tx| rules::sessions::is_live(tx, session)).await
+    }
+
+    /// Ends a session.
+    pub async fn sign_out(&self, session: &str) -> Result<(), Refusal> {
+        let session = Digest::of(session);
+        self.store.write(move |tx| rules::sessions::end(tx, session)).await
     }
 
     /// Answers calls until `stop` is cancelled.

@@ -1,14 +1,16 @@
 //! The hub's sections of the settings file.
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use contract::OwnershipMap;
 use fingerprint::Masker;
+use ipnet::IpNet;
 use serde::Deserialize;
 use settings::{Error, File, Listen, Span, Spanned};
+use url::Url;
 
 use crate::callers::CallersFile;
 
@@ -20,12 +22,59 @@ const POW_BITS: RangeInclusive<u32> = 8..=32;
 pub struct Settings {
     /// Where it listens for workers and the operator.
     pub listen: SocketAddr,
+    /// How its portal is set up.
+    pub portal: PortalSettings,
     pub(crate) callers: Option<PathBuf>,
-    pub(crate) ownership: OwnershipMap,
+    /// What may be edited, and which repository owns what.
+    pub ownership: OwnershipMap,
     pub(crate) lease: Duration,
-    pub(crate) pow_bits: u32,
-    pub(crate) daily_cap: u32,
+    /// How many zero bits a proof of work starts with.
+    pub pow_bits: u32,
+    /// How many submissions one visitor may make in a day.
+    pub daily_cap: u32,
     pub(crate) masker: Masker,
+}
+
+/// The part of `[portal]` that only the portal needs.
+#[derive(Clone, Debug)]
+pub struct PortalSettings {
+    /// Where it listens for the public.
+    pub listen: SocketAddr,
+    /// The address at which the public reaches it, if that is not the listener's.
+    pub public_url: Option<Url>,
+    /// The networks whose `X-Forwarded-For` is believed.
+    pub trusted_proxies: Vec<IpNet>,
+    /// The other sites whose pages may use the edit widget, each as a browser's `Origin` header has it.
+    pub allowed_origins: Vec<String>,
+}
+
+/// A network in CIDR form, or one address.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct Network(IpNet);
+
+impl TryFrom<String> for Network {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let network = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+        network
+            .map(Self)
+            .map_err(|_| r#"expected a network such as "10.0.0.0/8", or one IP address"#)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct Site(Url);
+
+impl TryFrom<String> for Site {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let url = text.parse().ok().filter(|url: &Url| matches!(url.scheme(), "http" | "https"));
+        url.map(Self).ok_or(r#"expected an address such as "https://tools.example.org""#)
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -46,8 +95,12 @@ struct HubSection {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(default, deny_unknown_fields)]
 struct PortalSection {
+    listen: Option<Listen>,
+    public_url: Option<Site>,
+    trusted_proxies: Vec<Network>,
+    allowed_origins: Vec<Site>,
     pow_bits: Option<Spanned<u32>>,
     daily_cap: Option<u32>,
 }
@@ -63,6 +116,16 @@ impl Settings {
             file.within(portal.pow_bits, &POW_BITS, "`pow_bits` must be from 8 to 32")?;
         Ok(Self {
             listen: hub.listen.map_or((Ipv4Addr::LOCALHOST, 7870).into(), |listen| listen.0),
+            portal: PortalSettings {
+                listen: portal.listen.map_or((Ipv4Addr::LOCALHOST, 7871).into(), |listen| listen.0),
+                public_url: portal.public_url.map(|site| site.0),
+                trusted_proxies: portal.trusted_proxies.iter().map(|network| network.0).collect(),
+                allowed_origins: portal
+                    .allowed_origins
+                    .iter()
+                    .map(|site| site.0.origin().ascii_serialization())
+                    .collect(),
+            },
             callers: hub.callers.map(|path| file.resolve(path.get_ref())),
             ownership: ownership.unwrap_or_default(),
             lease: lease.map_or(Duration::from_mins(1), |span| span.0),

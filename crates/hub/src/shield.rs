@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use contract::{Digest, Refusal};
+use contract::{Digest, Name, Refusal};
 use hmac::{Hmac, KeyInit, Mac};
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -48,6 +48,29 @@ pub(crate) fn visitor_key(secret: &Digest, day: Date, address: &str) -> Digest {
     hmac(&hmac(secret, &day.to_string()), &network)
 }
 
+/// The receipt for the submission with this proof. Without the secret it cannot be guessed.
+pub(crate) fn receipt(secret: &Digest, proof: &Digest) -> Name {
+    name(&format!("{:.32}", hmac(secret, &format!("receipt {proof}")).to_string()))
+}
+
+/// A receipt for a robot. Its second half signs its first, so it is known again with nothing stored.
+pub(crate) fn decoy_receipt(secret: &Digest, proof: &Digest) -> Name {
+    signed(secret, &hmac(secret, &format!("decoy {proof}")).to_string())
+}
+
+pub(crate) fn is_decoy(secret: &Digest, receipt: &Name) -> bool {
+    signed(secret, receipt.as_str()) == *receipt
+}
+
+fn signed(secret: &Digest, text: &str) -> Name {
+    let half = format!("{text:.16}");
+    name(&format!("{half}{:.16}", hmac(secret, &half).to_string()))
+}
+
+fn name(digits: &str) -> Name {
+    digits.parse().expect("hex digits, after the start of a name, make a name")
+}
+
 fn hmac(key: &Digest, message: &str) -> Digest {
     let mac = Hmac::<Sha256>::new_from_slice(&key.0).expect("HMAC takes a key of any length");
     Digest(mac.chain_update(message).finalize().into_bytes().into())
@@ -56,13 +79,10 @@ fn hmac(key: &Digest, message: &str) -> Digest {
 /// A visitor's text as it may be stored: without markup, and refused if it bears a marking.
 pub(crate) fn plain_text(text: &str) -> Result<String, Refusal> {
     let plain = screen::strip_markup(text);
-    if screen::marking(&plain).is_some() {
-        Err(Refusal::Marked)
-    } else if plain.is_empty() {
-        Err(Refusal::OnlyMarkup)
-    } else {
-        Ok(plain)
+    if plain.is_empty() && !text.trim().is_empty() {
+        return Err(Refusal::OnlyMarkup);
     }
+    screen::marking(&plain).map_or(Ok(plain), |_| Err(Refusal::Marked))
 }
 
 #[cfg(test)]

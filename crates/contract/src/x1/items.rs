@@ -41,6 +41,15 @@ pub struct ListItems {
     pub after: Option<ItemId>,
     /// The most items wanted. Left out, [`MAX_BATCH`](super::MAX_BATCH).
     pub limit: Option<usize>,
+    /// Start from the highest id, and go down.
+    pub newest_first: bool,
+}
+
+/// Asks how many items there are.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct CountItems {
+    /// Which ones.
+    pub filter: ItemFilter,
 }
 
 /// A recorded link.

@@ -10,6 +10,7 @@ mod finds;
 mod items;
 mod owner;
 mod steps;
+mod visitors;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -24,6 +25,7 @@ pub use finds::*;
 pub use items::*;
 pub use owner::*;
 pub use steps::*;
+pub use visitors::*;
 
 /// The most entries in one batch or one page.
 pub const MAX_BATCH: usize = 1000;
@@ -60,8 +62,13 @@ calls! {
     "/x1/checkpoint": Checkpoint => (),
     "/x1/reports": Reports => Counted,
     "/x1/publish": Publish => (),
+    "/x1/site/suggest": FromVisitor<Suggestion> => Accepted,
+    "/x1/site/edit": FromVisitor<Edit> => Accepted,
+    "/x1/site/receipt": GetReceipt => Receipt,
+    "/x1/site/overview": GetOverview => Overview,
     "/x1/owner/events": Watch => Events,
     "/x1/owner/items": ListItems => Vec<Item>,
+    "/x1/owner/items/count": CountItems => u64,
     "/x1/owner/items/mark": MarkItems => Vec<Item>,
     "/x1/owner/items/rename": RenameItem => Item,
     "/x1/owner/items/show": ShowItem => ItemStory,

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Queue;
-use crate::v1::Depths;
+use crate::v1::{Depths, Health};
 use crate::{Code, Digest, Name};
 
 /// Asks for a page of tasks, oldest first.
@@ -60,15 +60,19 @@ pub struct Stopped {
     pub retry_at: Option<Timestamp>,
 }
 
-/// A worker that has connected.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// A worker that has connected, or a component that Shipkeeper has reported on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Component {
     /// Its name.
     pub name: Name,
     /// The sub-tools that it announced.
     pub subtools: Vec<String>,
-    /// When it last announced itself or, if it never does, first asked for work.
-    pub since: Timestamp,
+    /// When it last asked for work, to within two minutes.
+    pub seen_at: Option<Timestamp>,
+    /// How it is doing: by Shipkeeper's word, or else by its steps. It has none if it has fallen silent.
+    pub health: Option<Health>,
+    /// What is wrong, if anything is.
+    pub code: Option<Code>,
 }
 
 /// Lets stopped steps run again, at once and in the urgent lane.

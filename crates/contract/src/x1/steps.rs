@@ -17,6 +17,8 @@ pub enum Queue {
     Main,
     /// Runs of Trawl's sources.
     Sources,
+    /// Links that visitors have suggested.
+    Submissions,
     /// Tasks to bring up to date in the forge.
     Tasks,
     /// Repositories to mirror.
@@ -30,6 +32,7 @@ impl fmt::Display for Queue {
         match self {
             Self::Main => f.write_str("main"),
             Self::Sources => f.write_str("sources"),
+            Self::Submissions => f.write_str("submissions"),
             Self::Tasks => f.write_str("tasks"),
             Self::Mirrors => f.write_str("mirrors"),
             Self::Alerts(target) => write!(f, "alerts/{target}"),
@@ -44,6 +47,7 @@ impl FromStr for Queue {
         match text {
             "main" => Ok(Self::Main),
             "sources" => Ok(Self::Sources),
+            "submissions" => Ok(Self::Submissions),
             "tasks" => Ok(Self::Tasks),
             "mirrors" => Ok(Self::Mirrors),
             _ => {
@@ -173,6 +177,8 @@ pub enum Work {
     Release(v1::Incident),
     /// Run source `name` from the `cursor` that its last good run left. Ends in [`End::Ran`].
     Source { name: Name, cursor: Option<Object> },
+    /// Clean the `address` and `title` that a visitor typed. Ends in [`End::Settle`] or [`End::Refuse`].
+    Submission { address: String, title: String },
     /// Make the forge agree with this task. Ends in [`End::Delivered`].
     Task(Box<Task>),
     /// Push what has changed in `repo` to its mirror. Ends in [`End::Mirrored`].
@@ -191,8 +197,10 @@ pub type Results = std::collections::BTreeMap<String, Object>;
 pub enum End {
     /// The record moves to `state`, as by `/v1/complete`.
     Complete { state: State, result: Option<Object> },
-    /// A `discovered` item's clean address: it is recorded, or rejected if another item has it.
+    /// The clean address of a submission or a `discovered` item. It is recorded unless another item has it.
     Settle { find: Find, rules: u32 },
+    /// A submission is no link to record, for a `reason` that its visitor will read.
+    Refuse { reason: String },
     /// An incident is one more occurrence of the failure with this `pattern`.
     Count { pattern: String },
     /// A source ran to its end.

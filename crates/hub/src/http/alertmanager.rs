@@ -9,7 +9,8 @@ use contract::{Code, Digest, Name};
 use serde::Deserialize;
 
 use super::App;
-use super::wire::{Incoming, Reply, Who, answer};
+use super::wire::{Incoming, Reply, answer};
+use crate::callers::Who;
 use crate::rules::failures;
 
 #[derive(Deserialize)]

@@ -13,7 +13,8 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::App;
-use super::wire::{Incoming, Reply, Who};
+use super::wire::{Incoming, Reply};
+use crate::callers::Who;
 use crate::rules::status::{self, Counting};
 use crate::rules::{components, ledger};
 use crate::store::Tx;
@@ -45,7 +46,8 @@ fn batch(tx: &mut Tx, seen: Option<u64>) -> Result<(Vec<Event>, u64), Refusal> {
             .collect(),
         None => components::current_health(tx)?.into_iter().map(|change| (now, change)).collect(),
     };
-    let mut events = vec![event("depths", now, json!(status::depths(tx, Counting::Everyone)?))];
+    let mut events =
+        vec![event("depths", now, json!(status::backlog(tx, Counting::Everyone)?.depths))];
     events.extend(changes.into_iter().filter_map(|(at, change)| match change {
         Change::Edit { id, status, .. } => {
             Some(event("edit", at, json!({"id": id, "status": status})))

@@ -4,7 +4,7 @@ mod alertmanager;
 mod feed;
 mod v1;
 mod wire;
-mod x1;
+pub(crate) mod x1;
 
 use std::io;
 use std::time::Duration;
@@ -25,7 +25,7 @@ const GRACE: Duration = Duration::from_secs(3);
 
 /// What every handler has.
 #[derive(Clone)]
-struct App {
+pub(crate) struct App {
     hub: Hub,
     /// Ends the calls that would otherwise wait.
     stop: CancellationToken,

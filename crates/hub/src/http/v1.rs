@@ -6,15 +6,17 @@ use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use contract::caller::{CONN, COUNTERSIGN, SHIPKEEPER, TRAWL, WAYBILL};
+use contract::x1::{Edit, FromVisitor, MAX_SUBMISSION_BYTES};
 use contract::{RecordId, v1};
 
-use super::wire::{Incoming, Reply, Who, answer, ok};
+use super::wire::{Incoming, Reply, answer, ok};
 use super::{App, feed};
+use crate::Served;
+use crate::callers::Who;
 use crate::rules::{components, endings, intake, leases, stops};
 
 const MAX_BODY_BYTES: usize = 64 << 10;
 const MAX_WAYBILL_BYTES: usize = 256 << 10;
-const MAX_EDIT_BYTES: usize = 4096;
 
 pub(super) fn routes() -> Router<App> {
     Router::new()
@@ -63,7 +65,8 @@ async fn needs_subtool(State(app): State<App>, call: Incoming) -> Reply {
 
 async fn items(State(app): State<App>, call: Incoming) -> Reply {
     let (caller, item) = call.from(Who::Only(&[TRAWL, CONN]))?.v1(MAX_BODY_BYTES).await?;
-    let standing = app.hub.store.write(move |tx| intake::candidate(tx, &caller, &item)).await??;
+    let standing =
+        app.hub.store.write_regardless(move |tx| intake::candidate(tx, &caller, &item)).await?;
     Ok(answer(if standing.duplicate { StatusCode::OK } else { StatusCode::CREATED }, &standing))
 }
 
@@ -83,9 +86,16 @@ async fn health(State(app): State<App>, call: Incoming) -> Reply {
 }
 
 async fn edits(State(app): State<App>, call: Incoming) -> Reply {
-    let (caller, edit) = call.from(Who::Only(&[CONN]))?.v1(MAX_EDIT_BYTES).await?;
-    let taken = app.hub.store.write(move |tx| intake::edit(tx, &caller, &edit)).await??;
-    Ok(taken.map_or(StatusCode::NO_CONTENT.into_response(), |taken| {
-        answer(StatusCode::ACCEPTED, &taken)
-    }))
+    let (caller, edit) = call.from(Who::Only(&[CONN]))?.v1(MAX_SUBMISSION_BYTES).await?;
+    let v1::NewEdit { target, change, reason, pow, honeypot, source } = edit;
+    let is_robot = !honeypot.is_empty();
+    let edit =
+        FromVisitor { form: Edit { target, change, reason, pow, honeypot }, visitor: source };
+    Ok(match edit.serve(&app.hub, caller).await?.id.filter(|_| !is_robot) {
+        Some(id) => answer(
+            StatusCode::ACCEPTED,
+            &v1::EditTaken { id, status: contract::State::PendingApproval },
+        ),
+        None => StatusCode::NO_CONTENT.into_response(),
+    })
 }

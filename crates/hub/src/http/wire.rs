@@ -7,11 +7,12 @@ use axum::extract::FromRequest;
 use axum::http::header::{AUTHORIZATION, CONTENT_TYPE};
 use axum::http::{Request, StatusCode};
 use axum::response::{IntoResponse, Response};
-use contract::{Name, Object, Refusal, RefusalBody, table, v1};
+use contract::{Name, Object, Refusal, RefusalBody, v1};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::App;
+use crate::callers::Who;
 
 /// How long a body may take to arrive.
 const BODY_TIMEOUT: Duration = Duration::from_secs(30);
@@ -47,14 +48,6 @@ pub(super) fn ok(body: &impl Serialize) -> Response {
     answer(StatusCode::OK, body)
 }
 
-/// Who may make a call.
-#[derive(Clone, Copy)]
-pub(super) enum Who {
-    Anyone,
-    Workers,
-    Only(&'static [&'static str]),
-}
-
 /// A request from a known caller, whose body has not been read.
 pub(super) struct Incoming {
     pub(super) caller: Name,
@@ -83,12 +76,7 @@ impl FromRequest<App> for Incoming {
 impl Incoming {
     /// Refuses a caller that `who` leaves out.
     pub(super) fn from(self, who: Who) -> Result<Self, Refusal> {
-        let allowed = match who {
-            Who::Anyone => true,
-            Who::Workers => table::is_worker(self.caller.as_str()),
-            Who::Only(names) => names.contains(&self.caller.as_str()),
-        };
-        if allowed { Ok(self) } else { Err(Refusal::NotYourCall) }
+        if who.includes(&self.caller) { Ok(self) } else { Err(Refusal::NotYourCall) }
     }
 
     /// Reads a body of contract v1, of at most `limit` bytes.

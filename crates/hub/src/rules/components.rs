@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use contract::caller::{BELLBUOY, TRAWL};
 use contract::v1::{Health, HealthBatch, HealthReport, HealthTaken};
-use contract::x1::{Announce, Announced, Change, Profile};
+use contract::x1::{Announce, Announced, Change, Component, Profile};
 use contract::{Code, Digest, Name, Refusal};
+use jiff::{SignedDuration, Timestamp};
 
 use super::{
     Result, alerts, check_batch, leases, ledger, mirrors, proposals, require, sources, stops,
@@ -14,15 +15,56 @@ use crate::store::{Json, Tx};
 
 const MAX_HEALTH_REPORTS: usize = 64;
 
-/// Notes that a worker exists, which is what makes its steps a backlog. Only the first time writes.
-pub(super) fn note_connected(tx: &mut Tx, worker: &Name) -> Result<()> {
+/// How often a worker's presence is written down, and how long after that it counts as silent.
+const NOTE_EVERY: SignedDuration = SignedDuration::from_mins(2);
+const SILENT_AFTER: SignedDuration = SignedDuration::from_mins(5);
+
+/// Notes that a worker is there, which is also what makes its steps a backlog.
+pub(super) fn note_seen(tx: &mut Tx, worker: &Name) -> Result<()> {
     let now = tx.now;
-    tx.run(
-        "INSERT INTO components (name, connected_at) VALUES (?1, ?2)
-         ON CONFLICT (name) DO UPDATE SET connected_at = ?2 WHERE components.connected_at IS NULL",
-        &[worker, &now],
-    )
-    .map(drop)
+    let sql = "SELECT seen_at FROM components WHERE name = ?1 AND seen_at > ?2";
+    if tx.maybe::<Timestamp>(sql, &[worker, &(now - NOTE_EVERY)])?.is_none() {
+        let sql = "INSERT INTO components (name, seen_at) VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET seen_at = ?2";
+        tx.run(sql, &[worker, &now])?;
+    }
+    Ok(())
+}
+
+pub(super) fn list(tx: &mut Tx) -> Result<Vec<Component>> {
+    let rows =
+        tx.all("SELECT name, profile, seen_at, health, code FROM components ORDER BY name", &[])?;
+    let describe = |(name, profile, seen_at, reported, code): (
+        Name,
+        Option<Json<Profile>>,
+        _,
+        Option<Health>,
+        _,
+    )| {
+        let (health, code) = match reported {
+            None if seen_at > Some(tx.now - SILENT_AFTER) => health_by_steps(tx, &name)?,
+            _ => (reported, code),
+        };
+        let subtools = profile.map(|json| json.0.subtools).unwrap_or_default();
+        Ok(Component { name, subtools, seen_at, health, code })
+    };
+    rows.into_iter().map(describe).collect()
+}
+
+fn health_by_steps(tx: &mut Tx, worker: &Name) -> Result<(Option<Health>, Option<Code>)> {
+    let codes: Vec<Code> = tx
+        .all("SELECT DISTINCT code FROM steps WHERE code IS NOT NULL AND worker = ?1", &[worker])?;
+    let busy = tx.maybe::<i64>(
+        "SELECT id FROM steps WHERE worker = ?1 AND lease IS NOT NULL LIMIT 1",
+        &[worker],
+    )?;
+    let code = codes.into_iter().max();
+    let health = match code {
+        Some(Code::NeedsSubtool) => Health::Paused,
+        Some(_) => Health::Degraded,
+        None if busy.is_some() => Health::Healthy,
+        None => Health::Idle,
+    };
+    Ok((Some(health), code))
 }
 
 /// Serves `/x1/announce`.
@@ -33,9 +75,9 @@ pub(crate) fn announce(
 ) -> Result<Announced> {
     check_batch(&profile.alerts)?;
     check_batch(&profile.mirrors)?;
-    note_connected(tx, worker)?;
+    note_seen(tx, worker)?;
     let (earlier, now) = (self::profile(tx, worker.as_str())?, tx.now);
-    let sql = "UPDATE components SET connected_at = ?2, profile = ?3 WHERE name = ?1";
+    let sql = "UPDATE components SET seen_at = ?2, profile = ?3 WHERE name = ?1";
     tx.run(sql, &[worker, &now, &Json(&profile)])?;
     leases::expire(tx, worker, &instance)?;
     let changed = earlier.is_none_or(|earlier| earlier.rules != profile.rules);

@@ -9,7 +9,7 @@ use super::steps::{Kind, Step};
 use super::stops::Retry;
 use super::{
     Result, alerts, check_batch, failures, finds, leases, mirrors, records, repeats, require,
-    sources, stops, tasks,
+    sources, stops, tasks, visitors,
 };
 use crate::store::Tx;
 
@@ -98,6 +98,10 @@ fn apply(tx: &mut Tx, step: Step, end: &End) -> Result<()> {
         (Kind::Source, End::Ran(run)) => sources::ran(tx, &step, run),
         (Kind::Task, End::Delivered(delivery)) => tasks::delivered(tx, &step, delivery),
         (Kind::Mirror, End::Mirrored { changed }) => mirrors::mirrored(tx, &step, *changed),
+        (Kind::Submission, End::Settle { find, rules }) => {
+            visitors::record(tx, &step, find, *rules)
+        }
+        (Kind::Submission, End::Refuse { reason }) => visitors::refuse(tx, &step, reason),
         (Kind::Alert, End::Sent) => step.remove(tx),
         _ => Err(Refusal::MoveNotAllowed),
     }

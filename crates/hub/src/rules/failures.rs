@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use contract::x1::{AlertReason, Counted, ListTasks, MAX_BATCH, Report, Reports, Severity, Task};
 use contract::{Digest, Lane, Name, Refusal};
 
-use super::{Result, alerts, check_batch, require, tasks};
+use super::{Result, alerts, check_batch, overview, require, tasks};
 use crate::store::{FromRow, Json, Row, Tx};
 
 const SELECT_TASKS: &str = "
@@ -52,6 +52,7 @@ pub(super) fn count(tx: &mut Tx, reports: &[Report]) -> Result<()> {
             tasks.push(occurrence);
         }
     }
+    overview::note_activity(tx, 0, reports.len() as u64)?;
     tasks.into_iter().try_for_each(|task| add(tx, task))
 }
 

@@ -7,39 +7,44 @@ use contract::{RecordId, Refusal, State};
 use serde_json::json;
 
 use super::steps::Step;
-use super::{Result, check_batch, records, repeats, require, sources};
+use super::{Result, check_batch, overview, records, repeats, require, sources};
 use crate::store::Tx;
 
 /// Serves `/x1/finds`.
 pub(crate) fn file(tx: &mut Tx, by: &Name, batch: Finds) -> Result<Vec<Verdict>> {
     let Finds { id, source, origin, rules, finds } = batch;
     check_batch(&finds)?;
-    finds.iter().try_for_each(check)?;
     repeats::once(tx, &format!("finds/{id}"), &finds, Refusal::BadField, |tx| {
+        let record = |find| record(tx, by, find, (&source, origin), rules);
+        let verdicts: Vec<_> = finds.iter().map(record).collect::<Result<_>>()?;
         let mut tally = Tally::default();
-        let mut verdicts = Vec::with_capacity(finds.len());
-        for find in &finds {
-            let verdict = if let Some(known) = recognise(tx, find, rules, None)? {
-                known
-            } else {
-                let item = NewItem::clean(find, &source, origin, rules);
-                let id = item.insert(tx, State::Recorded)?;
-                records::begin(
-                    tx,
-                    RecordId::Item(id),
-                    State::Recorded,
-                    by,
-                    (SEXTANT, origin.lane()),
-                )?;
-                Verdict { verdict: Novelty::New, id }
-            };
-            sight(tx, verdict.id, &source, &find.via)?;
+        for verdict in &verdicts {
             tally.add(verdict.verdict);
-            verdicts.push(verdict);
         }
         sources::add_to_tally(tx, &source, origin, tally)?;
+        overview::note_activity(tx, tally.new, 0)?;
         Ok(verdicts)
     })
+}
+
+/// Gives a clean link its id, unless it has one, and notes where it was seen.
+pub(super) fn record(
+    tx: &mut Tx,
+    by: &Name,
+    find: &Find,
+    (source, origin): (&Name, Origin),
+    rules: u32,
+) -> Result<Verdict> {
+    check(find)?;
+    let verdict = if let Some(known) = recognise(tx, find, rules, None)? {
+        known
+    } else {
+        let id = NewItem::clean(find, source, origin, rules).insert(tx, State::Recorded)?;
+        records::begin(tx, RecordId::Item(id), State::Recorded, by, (SEXTANT, origin.lane()))?;
+        Verdict { verdict: Novelty::New, id }
+    };
+    sight(tx, verdict.id, source, &find.via)?;
+    Ok(verdict)
 }
 
 /// Ends Trawl's step for an item that was filed as sent, now that its clean address is known.

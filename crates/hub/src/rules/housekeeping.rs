@@ -7,6 +7,8 @@ use crate::store::Tx;
 const PRUNINGS: &[(&str, i64)] = &[
     ("DELETE FROM visitors WHERE at < ?1", 1),
     ("DELETE FROM admissions WHERE at < ?1", 1),
+    ("DELETE FROM sessions WHERE at < ?1", super::sessions::LIFETIME_DAYS),
+    ("DELETE FROM activity WHERE at < ?1", 30),
     ("DELETE FROM answers WHERE at < ?1", 7),
     ("DELETE FROM report_ids WHERE at < ?1", 30),
     (

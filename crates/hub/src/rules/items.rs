@@ -1,8 +1,8 @@
 //! Items, as the owner sees them.
 
 use contract::x1::{
-    Change, Item, ItemFilter, ItemStory, ListItems, MAX_BATCH, MarkItems, RenameItem, ShowItem,
-    Sighting,
+    Change, CountItems, Item, ItemFilter, ItemStory, ListItems, MAX_BATCH, MarkItems, RenameItem,
+    ShowItem, Sighting,
 };
 use contract::{ItemId, Name, RecordId, Refusal};
 
@@ -52,6 +52,10 @@ impl Conditions {
         Ok(all)
     }
 
+    fn sql(&self) -> String {
+        if self.clauses.is_empty() { "TRUE".to_owned() } else { self.clauses.join(" AND ") }
+    }
+
     fn params(&self) -> Vec<&dyn Param> {
         self.params.iter().map(AsRef::as_ref).collect()
     }
@@ -78,10 +82,20 @@ fn get(tx: &mut Tx, id: ItemId) -> Result<Item> {
 /// Serves the owner's list of items.
 pub(crate) fn list(tx: &mut Tx, _: &Name, request: ListItems) -> Result<Vec<Item>> {
     let mut conditions = Conditions::of(request.filter)?;
-    conditions.add("id > ?", Some(request.after.map_or(0, ItemId::number)));
+    let (beyond, order) = if request.newest_first { ("id < ?", "DESC") } else { ("id > ?", "") };
+    conditions.add(beyond, request.after);
     let limit = request.limit.unwrap_or(MAX_BATCH).min(MAX_BATCH);
-    let clause = format!("{} ORDER BY id LIMIT {limit}", conditions.clauses.join(" AND "));
-    select(tx, &clause, &conditions.params())
+    select(
+        tx,
+        &format!("{} ORDER BY id {order} LIMIT {limit}", conditions.sql()),
+        &conditions.params(),
+    )
+}
+
+/// Serves the owner's count of items.
+pub(crate) fn count(tx: &mut Tx, _: &Name, CountItems { filter }: CountItems) -> Result<u64> {
+    let conditions = Conditions::of(filter)?;
+    tx.one(&format!("SELECT COUNT(*) FROM items WHERE {}", conditions.sql()), &conditions.params())
 }
 
 /// Serves the owner's view of one item.

@@ -8,7 +8,9 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 use super::steps::{Grant, Kind, Step};
-use super::{Result, alerts, caps, check_batch, components, failures, records, sources, stops};
+use super::{
+    Result, alerts, caps, check_batch, components, failures, records, sources, stops, visitors,
+};
 use crate::store::{Look, Tx};
 
 /// A step whose `/x1` lease runs out this many times in a row is a dead letter.
@@ -90,7 +92,7 @@ struct Wanted<'a> {
 }
 
 fn claim(tx: &mut Tx, wanted: &Wanted) -> Result<Vec<(Step, Grant)>> {
-    components::note_connected(tx, wanted.worker)?;
+    components::note_seen(tx, wanted.worker)?;
     let now = tx.now;
     let mut claimed = Vec::new();
     for lane in Lane::ALL {
@@ -166,6 +168,7 @@ fn describe(tx: &mut Tx, step: &Step) -> Result<Work> {
             alert: Box::new(alerts::get(tx, &step.subject)?),
         }),
         (Kind::Mirror, _) => Ok(Work::Mirror { repo: step.subject()? }),
+        (Kind::Submission, _) => visitors::work(tx, &step.subject),
         (Kind::Alert, _) => Err(Refusal::BadRecord),
     }
 }
@@ -182,6 +185,7 @@ pub(super) fn held(tx: &mut Tx, worker: &Name, token: &str) -> Result<Step> {
 /// Makes a lease last one lease length from now, and returns its new end.
 pub(crate) fn extend(tx: &mut Tx, worker: &Name, token: &str) -> Result<Timestamp> {
     let step = held(tx, worker, token)?;
+    components::note_seen(tx, worker)?;
     let expires_at = tx.now + tx.settings.lease;
     tx.run("UPDATE steps SET expires_at = ?2 WHERE id = ?1", &[&step.id, &expires_at])?;
     Ok(expires_at)

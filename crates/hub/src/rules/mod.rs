@@ -12,14 +12,17 @@ pub(crate) mod items;
 pub(crate) mod leases;
 pub(crate) mod ledger;
 mod mirrors;
+pub(crate) mod overview;
 pub(crate) mod proposals;
 mod records;
 mod repeats;
+pub(crate) mod sessions;
 pub(crate) mod sources;
 pub(crate) mod status;
 mod steps;
 pub(crate) mod stops;
 pub(crate) mod tasks;
+pub(crate) mod visitors;
 
 use contract::{Digest, Refusal};
 use jiff::Timestamp;

@@ -1,12 +1,13 @@
 //! How things stand.
 
 use contract::v1::Depths;
-use contract::x1::{Component, GetStatus, MAX_BATCH, Profile, Status, Stopped};
+use contract::x1::{GetStatus, MAX_BATCH, Status, Stopped};
 use contract::{Code, Lane, Name};
+use jiff::Timestamp;
 
 use super::steps::Step;
-use super::{Result, ledger};
-use crate::store::{Json, Tx};
+use super::{Result, components, ledger};
+use crate::store::Tx;
 
 /// Whose steps count towards the depths.
 #[derive(Clone, Copy)]
@@ -17,45 +18,46 @@ pub(crate) enum Counting {
     ConnectedWorkers,
 }
 
-pub(crate) fn depths(tx: &mut Tx, counting: Counting) -> Result<Depths> {
+/// The steps that are due.
+pub(crate) struct Backlog {
+    pub(crate) depths: Depths,
+    pub(crate) oldest_due: Option<Timestamp>,
+}
+
+pub(crate) fn backlog(tx: &mut Tx, counting: Counting) -> Result<Backlog> {
     let whose = match counting {
         Counting::Everyone => "",
         Counting::ConnectedWorkers => {
-            "AND worker IN (SELECT name FROM components WHERE connected_at IS NOT NULL)"
+            "AND worker IN (SELECT name FROM components WHERE seen_at IS NOT NULL)"
         }
     };
     let now = tx.now;
-    let sql = format!("SELECT lane, COUNT(*) FROM steps WHERE due_at <= ?1 {whose} GROUP BY lane");
-    let lanes: Vec<(Lane, u64)> = tx.all(&sql, &[&now])?;
+    let sql = format!(
+        "SELECT lane, COUNT(*), MIN(due_at) FROM steps WHERE due_at <= ?1 {whose} GROUP BY lane"
+    );
+    let lanes: Vec<(Lane, u64, Timestamp)> = tx.all(&sql, &[&now])?;
     let depth =
-        |wanted| lanes.iter().find(|(lane, _)| *lane == wanted).map_or(0, |(_, depth)| *depth);
-    Ok(Depths {
+        |wanted| lanes.iter().find(|(lane, ..)| *lane == wanted).map_or(0, |(_, depth, _)| *depth);
+    let depths = Depths {
         urgent: depth(Lane::Urgent),
         normal: depth(Lane::Normal),
         backfill: depth(Lane::Backfill),
         needs_subtool: tx
             .one("SELECT COUNT(*) FROM steps WHERE code = ?1", &[&Code::NeedsSubtool])?,
-    })
+    };
+    Ok(Backlog { depths, oldest_due: lanes.iter().map(|(.., since)| *since).min() })
 }
 
 /// Serves the owner's status.
 pub(crate) fn get(tx: &mut Tx, _: &Name, _: GetStatus) -> Result<Status> {
     let stopped = Step::select(tx, "code IS NOT NULL ORDER BY id LIMIT ?1", &[&MAX_BATCH])?;
-    let sql = "SELECT name, profile, connected_at FROM components WHERE connected_at IS NOT NULL ORDER BY name";
-    let workers = tx.all(sql, &[])?.into_iter();
     Ok(Status {
         items: tx.one("SELECT last FROM counters WHERE name = 'items'", &[])?,
         open_tasks: tx.one("SELECT COUNT(*) FROM failures WHERE open = 1", &[])?,
-        depths: depths(tx, Counting::ConnectedWorkers)?,
+        depths: backlog(tx, Counting::ConnectedWorkers)?.depths,
         stopped_count: tx.one("SELECT COUNT(*) FROM steps WHERE code IS NOT NULL", &[])?,
         stopped: stopped.into_iter().filter_map(describe).collect(),
-        workers: workers
-            .map(|(name, profile, since): (_, Option<Json<Profile>>, _)| Component {
-                name,
-                subtools: profile.map(|json| json.0.subtools).unwrap_or_default(),
-                since,
-            })
-            .collect(),
+        workers: components::list(tx)?.into_iter().filter(|it| it.seen_at.is_some()).collect(),
         last_event: ledger::last(tx)?,
     })
 }

@@ -33,10 +33,12 @@ pub(super) enum Kind {
     Alert,
     /// Mirror the repository of that name.
     Mirror,
+    /// Clean the suggestion with that receipt.
+    Submission,
 }
 
 impl Kind {
-    const NAMES: [(Self, &str); 7] = [
+    const NAMES: [(Self, &str); 8] = [
         (Self::Move, "move"),
         (Self::Incident, "incident"),
         (Self::Release, "release"),
@@ -44,6 +46,7 @@ impl Kind {
         (Self::Task, "task"),
         (Self::Alert, "alert"),
         (Self::Mirror, "mirror"),
+        (Self::Submission, "submission"),
     ];
 }
 
@@ -158,6 +161,7 @@ impl Step {
                 Kind::Source => Queue::Sources,
                 Kind::Task => Queue::Tasks,
                 Kind::Mirror => Queue::Mirrors,
+                Kind::Submission => Queue::Submissions,
                 _ => Queue::Main,
             },
             lane,

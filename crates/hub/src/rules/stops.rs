@@ -126,8 +126,11 @@ fn stop(tx: &mut Tx, mut step: Step, setback: Setback, severity: Severity) -> Re
 fn count(tx: &mut Tx, step: &Step, severity: Severity) -> Result<()> {
     let Some(Setback { code, message, .. }) = &step.setback else { return Ok(()) };
     let message = message.clone().unwrap_or_else(|| format!("a {} step was held", step.kind));
-    let affects =
-        step.subject.parse().ok().filter(|_| !matches!(step.kind, Kind::Task | Kind::Alert));
+    let affects = step
+        .subject
+        .parse()
+        .ok()
+        .filter(|_| !matches!(step.kind, Kind::Task | Kind::Alert | Kind::Submission));
     let report = Report::new(step.worker.clone(), *code, &message, affects);
     failures::count(tx, &[Report { kind: Some(severity), ..report }])
 }

@@ -42,8 +42,8 @@ pub enum OpenError {
     #[error("cannot open the database")]
     Database(#[from] DriverError),
     /// The system said no.
-    #[error("cannot start the database's thread")]
-    Thread(#[from] std::io::Error),
+    #[error("cannot set the database up")]
+    System(#[from] std::io::Error),
 }
 
 /// What one look at the database came to, for a call that is willing to wait.
@@ -86,6 +86,14 @@ impl Store {
         rule: impl FnOnce(&mut Tx) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, Refusal> {
         self.writer.call(rule).await
+    }
+
+    /// As [`write`](Self::write), for a rule whose inner refusal does not undo what it did.
+    pub(crate) async fn write_regardless<T: Send + 'static>(
+        &self,
+        rule: impl FnOnce(&mut Tx) -> Result<Result<T, Refusal>, Refusal> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        self.write(rule).await?
     }
 
     /// Runs `rule` on a snapshot of what is committed.

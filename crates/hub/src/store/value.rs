@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use contract::v1::Health;
-use contract::x1::{AlertReason, Queue, Severity};
+use contract::x1::{AlertReason, Fate, Queue, Severity};
 use contract::{
     Code, Digest, ItemId, Lane, LinkKind, Mark, Name, Origin, ProposalId, Refusal, State,
 };
@@ -67,7 +67,7 @@ macro_rules! tuples_are_rows {
         }
     )+};
 }
-tuples_are_rows!((A, B)(A, B, C)(A, B, C, D));
+tuples_are_rows!((A, B)(A, B, C)(A, B, C, D)(A, B, C, D, E));
 
 /// Stores each type as the text that its `Display` writes and its `FromStr` reads.
 macro_rules! stored_as_text {
@@ -86,7 +86,19 @@ macro_rules! stored_as_text {
     )+};
 }
 pub(crate) use stored_as_text;
-stored_as_text!(AlertReason, Code, Health, LinkKind, Mark, Name, Origin, Queue, Severity, State);
+stored_as_text!(
+    AlertReason,
+    Code,
+    Fate,
+    Health,
+    LinkKind,
+    Mark,
+    Name,
+    Origin,
+    Queue,
+    Severity,
+    State
+);
 
 macro_rules! stored_as_integer {
     ($($name:ty: $write:expr, $read:expr;)+) => {$(

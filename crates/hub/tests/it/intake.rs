@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{DAY, TARGET, TestHub, edit, solve};
+use crate::harness::{DAY, TARGET, TestHub, edit, find, solve};
 
 const VISITOR: &str = "203.0.113.9";
 
@@ -119,4 +119,51 @@ async fn expect_events(feed: &mut reqwest::Response, count: usize, expected: &st
         ));
     }
     assert_eq!(text, expected);
+}
+
+fn suggestion(address: &str, honeypot: &str) -> serde_json::Value {
+    let pow = solve(DAY, ["site-form", "<b>Rates</b>", address]);
+    json!({"form": {"address": address, "title": "<b>Rates</b>", "pow": pow, "honeypot": honeypot}, "visitor": VISITOR})
+}
+
+#[tokio::test]
+async fn a_suggestion_gets_no_id_until_trawl_has_cleaned_it() {
+    let hub = TestHub::start().await;
+    let settle =
+        json!({"end": "settle", "find": find("https://example.org/a", "site-form"), "rules": 1});
+    for (address, end, expected) in [
+        ("example.org/a", settle.clone(), json!({"status": "recorded", "id": "PA-0001"})),
+        ("see example.org/a", settle, json!({"status": "known", "id": "PA-0001"})),
+        (
+            "localhost",
+            json!({"end": "refuse", "reason": "not public"}),
+            json!({"status": "refused", "reason": "not public"}),
+        ),
+    ] {
+        let receipt = hub.ok("conn", "/x1/site/suggest", suggestion(address, "")).await;
+        assert_eq!(hub.ok("conn", "/x1/site/suggest", suggestion(address, "")).await, receipt);
+        assert_eq!(hub.ok("conn", "/x1/site/receipt", receipt.clone()).await["status"], "pending");
+        let [step] = &hub.take("trawl", "submissions").await[..] else { panic!("one step") };
+        assert_eq!([&step["lane"], &step["work"]["title"]], ["urgent", "Rates"]);
+        hub.finish("trawl", step, end).await;
+        hub.wait("1h");
+        assert_eq!(hub.ok("conn", "/x1/site/receipt", receipt).await, expected);
+    }
+    let overview = hub.ok("conn", "/x1/site/overview", json!({})).await;
+    assert_eq!(
+        (&overview["states"], &overview["activity"][0]["finds"]),
+        (&json!({"recorded": 1}), &json!(1))
+    );
+}
+
+#[tokio::test]
+async fn a_robots_receipt_looks_real_and_a_guessed_one_does_not() {
+    let hub = TestHub::start().await;
+    let receipt = hub.ok("conn", "/x1/site/suggest", suggestion("example.org/a", "x")).await;
+    assert!(hub.take("trawl", "submissions").await.is_empty());
+    assert_eq!(hub.ok("conn", "/x1/site/receipt", receipt).await["status"], "pending");
+    assert_eq!(
+        hub.refused("conn", "/x1/site/receipt", json!({"receipt": "0".repeat(32)})).await,
+        "404 no_such_record"
+    );
 }

@@ -23,6 +23,9 @@ CREATE TABLE items (
     results  TEXT NOT NULL DEFAULT '{}'
 );
 
+CREATE INDEX items_by_mark ON items (mark, id, kind);
+CREATE INDEX items_by_state ON items (state);
+
 -- Every address that leads to an item. `rules` is the version of the URL rules, or 0 for "as sent".
 CREATE TABLE address_keys (key {bytes} PRIMARY KEY, item BIGINT NOT NULL, rules BIGINT NOT NULL) {clustered};
 
@@ -49,7 +52,6 @@ CREATE TABLE proposals (
     replaces    TEXT, -- what the element said when the edit was approved
     change      TEXT NOT NULL,
     reason      TEXT NOT NULL,
-    proof       {bytes} NOT NULL UNIQUE,
     proposed_at BIGINT NOT NULL,
     results     TEXT NOT NULL DEFAULT '{}'
 );
@@ -148,13 +150,26 @@ CREATE INDEX admissions_by_time ON admissions (gate, at);
 -- `profile` is a worker's own word; `health`, `code` and `image` are Shipkeeper's.
 CREATE TABLE components (
     name         TEXT PRIMARY KEY,
-    connected_at BIGINT,
+    seen_at      BIGINT,
     profile      TEXT,
     health       TEXT,
     code         TEXT,
     image        {bytes}
 );
 
+-- One for each submission: an edit's `proposal`, or a link's `fate`. What was typed stays only while it is pending.
+CREATE TABLE receipts (
+    receipt  TEXT PRIMARY KEY,
+    proposal BIGINT,
+    fate     TEXT,
+    item     BIGINT,
+    reason   TEXT,
+    address  TEXT,
+    title    TEXT
+);
+
+CREATE TABLE sessions (key {bytes} PRIMARY KEY, at BIGINT NOT NULL);
+CREATE TABLE activity (at BIGINT PRIMARY KEY, finds BIGINT NOT NULL, failures BIGINT NOT NULL);
 CREATE TABLE visitors (key {bytes} PRIMARY KEY, submissions BIGINT NOT NULL, at BIGINT NOT NULL);
 
 -- Every change, in order. `record` is set for an item's or a proposal's, and those are kept for good.

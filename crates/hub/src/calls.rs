@@ -1,0 +1,108 @@
+//! Every `/x1` call in one table: who may make it, and the rule that answers it.
+
+use std::time::Duration;
+
+use axum::Router;
+use contract::caller::{BELLBUOY, CONN, OWNER, TRAWL};
+use contract::x1::{self, Call, Edit, FromVisitor, MAX_WAIT_MS, Suggestion};
+use contract::{Name, Refusal};
+
+use crate::Hub;
+use crate::callers::Who;
+use crate::http::{App, x1::route};
+use crate::rules::{components, endings, failures, finds, items, leases, ledger, overview};
+use crate::rules::{proposals, sources, status, stops, tasks, visitors};
+use crate::store::{Look, Signal};
+
+/// A call that a hub can answer: every [`Call`] of the contract.
+pub trait Served: Call<Answer: Send> + Send + 'static {
+    /// Answers the call. [`Hub::call`] is the way in.
+    #[doc(hidden)]
+    fn serve(
+        self,
+        hub: &Hub,
+        caller: Name,
+    ) -> impl Future<Output = Result<Self::Answer, Refusal>> + Send;
+}
+
+const WORKERS: Who = Who::Workers;
+const THE_OWNER: Who = Who::Only(&[OWNER]);
+const A_SITE: Who = Who::Only(&[CONN]);
+const WATCHERS: Who = Who::Only(&[OWNER, BELLBUOY]);
+
+macro_rules! table {
+    ($($call:ty: $who:expr $(, $access:ident $rule:path)?;)+) => {
+        $($(impl Served for $call {
+            async fn serve(self, hub: &Hub, caller: Name) -> Result<Self::Answer, Refusal> {
+                hub.store.$access(move |tx| $rule(tx, &caller, self)).await
+            }
+        })?)+
+
+        pub(crate) fn routes() -> Router<App> {
+            Router::new()$(.merge(route::<$call>($who)))+
+        }
+    };
+}
+
+table! {
+    x1::Announce: WORKERS, write components::announce;
+    x1::Lease: WORKERS;
+    x1::Heartbeat: WORKERS, write leases::heartbeat;
+    x1::Checkpoint: WORKERS, write sources::checkpoint;
+    x1::Finish: WORKERS, write endings::finish;
+    x1::Finds: Who::Only(&[TRAWL, OWNER]), write finds::file;
+    x1::Reports: Who::Anyone, write failures::report;
+    x1::Publish: Who::Only(&[BELLBUOY]), write proposals::publish;
+
+    FromVisitor<Suggestion>: A_SITE, write_regardless visitors::suggest;
+    FromVisitor<Edit>: A_SITE, write_regardless visitors::edit;
+    x1::GetReceipt: A_SITE, read visitors::receipt;
+    x1::GetOverview: Who::Only(&[CONN, OWNER]), read overview::get;
+
+    x1::Watch: THE_OWNER;
+    x1::GetStatus: THE_OWNER, read status::get;
+    x1::Release: THE_OWNER, write stops::release;
+    x1::ListItems: THE_OWNER, read items::list;
+    x1::CountItems: THE_OWNER, read items::count;
+    x1::ShowItem: THE_OWNER, read items::show;
+    x1::MarkItems: THE_OWNER, write items::mark;
+    x1::RenameItem: THE_OWNER, write items::rename;
+    x1::TryFinds: THE_OWNER, read finds::try_out;
+    x1::ListSources: THE_OWNER, read sources::list;
+    x1::RunSources: THE_OWNER, write sources::run_now;
+    x1::ListTasks: WATCHERS, read failures::list;
+    x1::UpdateTask: THE_OWNER, write tasks::update;
+    x1::ListProposals: WATCHERS, read proposals::list;
+    x1::Decide: THE_OWNER, write proposals::decide;
+}
+
+fn patience(wait_ms: u64) -> Duration {
+    Duration::from_millis(wait_ms.min(MAX_WAIT_MS))
+}
+
+impl Served for x1::Lease {
+    async fn serve(self, hub: &Hub, worker: Name) -> Result<Self::Answer, Refusal> {
+        let signal = Signal::Work(worker.clone(), self.queue.clone());
+        let look = || {
+            let (worker, request) = (worker.clone(), self.clone());
+            hub.store.write(move |tx| leases::lease(tx, &worker, &request))
+        };
+        Ok(hub.store.wait_for(&signal, patience(self.wait_ms), look).await?.unwrap_or_default())
+    }
+}
+
+impl Served for x1::Watch {
+    async fn serve(self, hub: &Hub, _: Name) -> Result<Self::Answer, Refusal> {
+        let look = || {
+            hub.store.read(move |tx| {
+                let events = ledger::after(tx, self.after)?;
+                Ok(if events.is_empty() { Look::Nothing(None) } else { Look::Found(events) })
+            })
+        };
+        Ok(hub
+            .store
+            .wait_for(&Signal::Ledger, patience(self.wait_ms), look)
+            .await?
+            .unwrap_or_default())
+    }
+}
