@@ -94,7 +94,7 @@ fn an_export_is_filtered_takes_its_format_from_its_name_and_reads_back_as_known(
     site.run("lugger export --out all.csv").succeeded();
     let csv = site.read("all.csv");
     assert!(csv.starts_with("\u{FEFF}id,title,link,") && csv.contains("\r\nPA-0001,'=Rates,"));
-    assert_eq!(column(&site.json("lugger add all.csv"), "verdict"), ["known"; 1101]);
+    assert_eq!(column(&site.json("lugger add all.csv"), "verdict"), vec!["known"; 1101]);
 
     assert_eq!(site.json("lugger export"), site.json("lugger items"));
     site.run("lugger export --mark kept --out kept.md").succeeded();
