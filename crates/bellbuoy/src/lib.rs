@@ -55,7 +55,7 @@ impl Worker for Bellbuoy {
             Queue::Main => 64,
             Queue::Tasks => 8,
             // A crash repeats its whole batch, and only a repeated alert is noticed by anyone.
-            Queue::Alerts(_) | Queue::Mirrors | Queue::Sources => 1,
+            _ => 1,
         }
     }
 

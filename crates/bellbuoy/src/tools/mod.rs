@@ -64,9 +64,7 @@ fn describe(work: &Work, targets: &Targets) -> (&'static str, String) {
             let kind = targets.alerts.get(target).map(|target| target.kind.to_string());
             ("alert", kind.unwrap_or_else(|| "missing".to_owned()))
         }
-        Work::Item { .. } | Work::Incident { .. } | Work::Release(_) | Work::Source { .. } => {
-            ("step", forge)
-        }
+        _ => ("step", forge),
     }
 }
 
