@@ -17,6 +17,19 @@ use crate::filter::{Pattern, Scope, Words};
 /// The time between runs of a source that does not say.
 const DEFAULT_EVERY: Duration = Duration::from_hours(24);
 
+/// How far a sweep goes if it does not say. At the default delay it takes a few minutes.
+const DEFAULT_MAX_PAGES: NonZeroU32 = NonZeroU32::new(200).expect("not zero");
+const DEFAULT_MAX_DEPTH: u32 = 3;
+
+/// How far a sweep goes.
+#[derive(Clone, Debug)]
+pub(crate) struct Reach {
+    pub max_pages: NonZeroU32,
+    pub max_depth: u32,
+    /// Those that belong to the site besides the start page's.
+    pub hosts: Vec<String>,
+}
+
 /// One place to look for links.
 #[derive(Clone, Debug)]
 pub(crate) struct Source {
@@ -29,11 +42,18 @@ pub(crate) struct Source {
     pub base: Option<Url>,
     pub words: Words,
     pub scope: Scope,
+    pub reach: Reach,
     /// Its key or token. That the variable is unset is a mistake only once the source is to run.
     pub secret: Option<Result<SecretString, Error>>,
     pub daily_calls: Option<NonZeroU32>,
     /// Whether a notice's attachments are wanted.
     pub attachments: bool,
+}
+
+impl Source {
+    pub fn secret(&self) -> Option<&SecretString> {
+        self.secret.as_ref()?.as_ref().ok()
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -56,6 +76,7 @@ struct Table {
     every: Option<Spanned<Span>>,
     max_pages: Option<Spanned<NonZeroU32>>,
     max_depth: Option<Spanned<u32>>,
+    hosts: Option<Spanned<Vec<Spanned<String>>>>,
     words: Option<Spanned<Words>>,
     #[serde(default)]
     include: Vec<Pattern>,
@@ -100,6 +121,13 @@ impl Table {
             Url::parse(address.link()).map_err(|why| refused(&why))
         };
         let url = self.url.as_ref().map(|url| public("url", url)).transpose()?;
+        let host = |text| Ok(public("hosts", text)?.host_str().unwrap_or_default().to_owned());
+        let hosts = self.hosts.iter().flat_map(Spanned::get_ref).map(host);
+        let reach = Reach {
+            max_pages: self.max_pages.as_ref().map_or(DEFAULT_MAX_PAGES, |pages| *pages.get_ref()),
+            max_depth: self.max_depth.as_ref().map_or(DEFAULT_MAX_DEPTH, |depth| *depth.get_ref()),
+            hosts: hosts.collect::<Result<_, Error>>()?,
+        };
         let every = match &self.every {
             Some(every) if every.get_ref().0 < Duration::from_secs(1) => {
                 return Err(file.error_at(every.span(), "`every` must be at least \"1s\""));
@@ -115,6 +143,7 @@ impl Table {
                 settings: digest(&self),
             },
             url,
+            reach,
             secret: (self.key_env.as_ref().or(self.token_env.as_ref()))
                 .filter(|_| self.file.is_none())
                 .map(|var| var.get_ref().read().map_err(|why| file.error_at(var.span(), why))),
@@ -138,6 +167,7 @@ impl Table {
             ("base", Origin::WebSweep, span(self.base.as_ref())),
             ("max_pages", Origin::WebSweep, span(self.max_pages.as_ref())),
             ("max_depth", Origin::WebSweep, span(self.max_depth.as_ref())),
+            ("hosts", Origin::WebSweep, span(self.hosts.as_ref())),
             ("words", Origin::WebSweep, span(self.words.as_ref())),
             ("key_env", Origin::SamGov, span(self.key_env.as_ref())),
             ("daily_calls", Origin::SamGov, span(self.daily_calls.as_ref())),

@@ -25,7 +25,10 @@ impl Words {
     pub fn admit(&self, text: &str) -> bool {
         let has_phrase = |words: Vec<String>| (1..=words.len()).any(|end| self.ends(&words[..end]));
         // Both readings count: `RateCalculator` is two words, and `eBuy` is one.
-        self.0.is_empty() || has_phrase(words_of(text)) || has_phrase(words_of(&uncamel(text)))
+        self.0.is_empty() || has_phrase(words_of(text)) || {
+            let spaced = uncamel(text);
+            spaced.len() > text.len() && has_phrase(words_of(&spaced))
+        }
     }
 
     /// Whether a path's last part has a phrase, or one of its folders is named for one.
@@ -86,7 +89,7 @@ fn same_noun(a: &str, b: &str) -> bool {
         Some("es") => one.ends_with(['s', 'x', 'z', 'h']),
         _ => many.strip_suffix("ies").is_some_and(|stem| one.strip_suffix('y') == Some(stem)),
     };
-    a == b || is_plural(a, b) || is_plural(b, a)
+    a.bytes().next() == b.bytes().next() && (a == b || is_plural(a, b) || is_plural(b, a))
 }
 
 /// Text to look for in an address, whatever its case. `*` stands for any run of characters.
@@ -120,13 +123,20 @@ pub(crate) struct Scope {
 }
 
 impl Scope {
-    /// Tries both of an address's forms, since a person may have copied the pattern from either.
     pub fn admits(&self, address: &Address) -> bool {
-        let forms = [address.link(), address.canonical()].map(str::to_ascii_lowercase);
-        let matches = |pattern: &Pattern| forms.iter().any(|form| pattern.is_in(form));
-        (self.include.is_empty() || self.include.iter().any(matches))
-            && !self.exclude.iter().any(matches)
+        (self.include.is_empty() || any_matches(&self.include, address)) && !self.excludes(address)
     }
+
+    /// A sweep does not visit what is excluded. It must pass through what is merely not included.
+    pub fn excludes(&self, address: &Address) -> bool {
+        !self.exclude.is_empty() && any_matches(&self.exclude, address)
+    }
+}
+
+/// Tries both of an address's forms, since a person may have copied the pattern from either.
+fn any_matches(patterns: &[Pattern], address: &Address) -> bool {
+    let forms = [address.link(), address.canonical()].map(str::to_ascii_lowercase);
+    patterns.iter().any(|pattern| forms.iter().any(|form| pattern.is_in(form)))
 }
 
 #[cfg(test)]

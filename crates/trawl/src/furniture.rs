@@ -1,5 +1,8 @@
 //! Knows the links that are on every site and are never a tool.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use address::Address;
 
 use crate::filter::words_of;
@@ -20,10 +23,12 @@ const HELPERS: &str = "get.adobe.com adobe.com/products/acrobat adobe.com/acroba
     apps.apple.com itunes.apple.com play.google.com";
 
 /// Path segments, without their punctuation or extension, that lead to a login.
-const LOGIN_SEGMENTS: &str = "login logon logout logoff signin signout wplogin";
+const LOGIN_SEGMENTS: &[&str] =
+    &["login", "logon", "logout", "logoff", "signin", "signout", "wplogin"];
 
 /// Path segments of share buttons, and of a content network's own pages.
-const WIDGET_SEGMENTS: &str = "sharer sharearticle sendtofriend emailprotection printmail";
+const WIDGET_SEGMENTS: &[&str] =
+    &["sharer", "sharearticle", "sendtofriend", "emailprotection", "printmail"];
 
 /// How the text of a login link starts.
 const LOGIN_LABELS: &[&str] =
@@ -41,25 +46,35 @@ const FIXTURE_LABELS: &str = "about,about us,about this site,accessibility,acces
     site map,sitemap,site policies,subscribe,terms,terms of service,terms of use,web policy,\
     vulnerability disclosure policy,website policies,website policies and notices";
 
+static FIXTURES: LazyLock<HashSet<&str>> = LazyLock::new(|| FIXTURE_LABELS.split(',').collect());
+
+/// Each place's domain, the folder that it is confined to, and what it is.
+static PLACES: LazyLock<Vec<(&str, &str, &str)>> = LazyLock::new(|| {
+    let kinds = [
+        (SOCIAL, "a share button or a social profile"),
+        (MEETINGS, "an online meeting"),
+        (HELPERS, HELPER),
+    ];
+    let places = kinds.into_iter().flat_map(|(places, what)| {
+        places.split_whitespace().map(move |place| {
+            let (domain, folder) = place.split_at(place.find('/').unwrap_or(place.len()));
+            (domain, folder, what)
+        })
+    });
+    places.collect()
+});
+
+const HELPER: &str = "a viewer, translator, app store or mailing list";
+
 /// Why an address is of no use wherever it stands, if it is not.
 pub(crate) fn anywhere(address: &Address) -> Option<&'static str> {
     let path = path(address).to_ascii_lowercase();
-    let at = |places: &str| {
-        places.split_whitespace().any(|place| {
-            let (domain, folder) = place.split_at(place.find('/').unwrap_or(place.len()));
-            let below = address.host().strip_suffix(domain);
-            below.is_some_and(|sub| sub.is_empty() || sub.ends_with('.'))
-                && path.starts_with(folder)
-        })
+    let is_on = |domain| {
+        address.host().strip_suffix(domain).is_some_and(|sub| sub.is_empty() || sub.ends_with('.'))
     };
-    if at(SOCIAL) {
-        Some("a share button or a social profile")
-    } else if at(MEETINGS) {
-        Some("an online meeting")
-    } else {
-        let viewer = path == "/" && at("adobe.com");
-        (viewer || at(HELPERS)).then_some("a viewer, translator, app store or mailing list")
-    }
+    let place =
+        PLACES.iter().find(|(domain, folder, _)| is_on(*domain) && path.starts_with(folder));
+    place.map(|&(.., what)| what).or((path == "/" && is_on("adobe.com")).then_some(HELPER))
 }
 
 /// Why a link is only part of a page's frame, if it is.
@@ -68,12 +83,7 @@ pub(crate) fn on_page(address: &Address, text: &str) -> Option<&'static str> {
     let starts = |opening: &&str| {
         label.strip_prefix(opening).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
     };
-    let has_segment = |names: &str| {
-        path(address).split('/').any(|segment| {
-            let stem = words_of(segment.split('.').next().unwrap_or(segment)).concat();
-            names.split(' ').any(|name| name == stem)
-        })
-    };
+    let has_segment = |names| has_segment(address, names);
     let is_pager = label.trim_start_matches("page ").bytes().all(|byte| byte.is_ascii_digit())
         && address.canonical().to_ascii_lowercase().contains("page=");
     if LOGIN_LABELS.iter().any(starts) || has_segment(LOGIN_SEGMENTS) {
@@ -83,9 +93,22 @@ pub(crate) fn on_page(address: &Address, text: &str) -> Option<&'static str> {
     {
         Some("a share button")
     } else {
-        let is_fixture = FIXTURE_LABELS.split(',').any(|fixture| fixture == label);
+        let is_fixture = FIXTURES.contains(label.as_str());
         (is_fixture || is_pager).then_some("site furniture")
     }
+}
+
+/// Whether following a link would do something, such as log out, and not show a page.
+pub(crate) fn is_action(address: &Address) -> bool {
+    has_segment(address, LOGIN_SEGMENTS) || has_segment(address, WIDGET_SEGMENTS)
+}
+
+fn has_segment(address: &Address, names: &[&str]) -> bool {
+    path(address).split('/').any(|segment| {
+        let stem = segment.bytes().take_while(|&byte| byte != b'.');
+        let stem = stem.filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase());
+        names.iter().any(|name| name.bytes().eq(stem.clone()))
+    })
 }
 
 /// The canonical path, without the query.

@@ -1,5 +1,9 @@
 //! Streams HTML down to its links and the text round them.
 
+mod head;
+mod opening;
+mod wall;
+
 use std::cell::RefCell;
 use std::io::{self, Read};
 use std::rc::Rc;
@@ -11,6 +15,7 @@ use html_escape::decode_html_entities;
 use lol_html::html_content::{Element, TextType};
 use lol_html::{HandlerResult, HtmlRewriter, MemorySettings, Settings, doc_text, element, end_tag};
 
+pub(crate) use self::{head::Head, opening::opening};
 use crate::document::unreadable;
 use crate::guard::Guarded;
 
@@ -19,6 +24,12 @@ const MAX_PAGE_BYTES: usize = 8 << 20;
 
 /// The most links on a page.
 const MAX_ANCHORS: usize = 50_000;
+
+/// How many names of one link are kept besides its text.
+const MAX_HINTS: usize = 4;
+
+/// The most that the parser may hold: the open elements, and one tag with its inline picture.
+const MAX_PARSER_BYTES: usize = 6 << 20;
 
 /// How much of a link's text is kept. A title is cut from it later.
 const MAX_LABEL_BYTES: usize = 1000;
@@ -38,14 +49,8 @@ const INLINE: &[&str] = &[
 /// Elements whose end tags may not be left out, so that one still open shows a cut page.
 const CONTAINERS: &[&str] = &["a", "article", "div", "main", "ol", "section", "table", "ul"];
 
-/// What a page or a fragment may open with, besides [`INLINE`] and [`CONTAINERS`].
-const OPENERS: &[&str] = &[
-    "base", "body", "br", "center", "doctype", "footer", "form", "h1", "h2", "h3", "h4", "head",
-    "header", "html", "img", "li", "link", "meta", "nav", "p", "pre", "script", "style", "title",
-];
-
 /// A link as the page has it, with entities decoded.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Hash)]
 pub(crate) struct Anchor {
     pub href: String,
     /// The text that shows or, in a link round a whole card, its heading.
@@ -58,12 +63,13 @@ pub(crate) struct Anchor {
 #[derive(Debug, Default)]
 pub(crate) struct Page {
     pub anchors: Vec<Anchor>,
-    /// The first `<base href>`.
-    pub base: Option<String>,
-    /// The address that the page gives as its own.
-    pub canonical: Option<String>,
+    pub head: Head,
     /// The text outside links, a line for each block.
     pub text: String,
+    /// It ends inside something that must be closed, as a cut page does, and many a careless one.
+    pub ends_open: bool,
+    pub has_script: bool,
+    signs: wall::Signs,
 }
 
 /// Where the parser is, in relation to the last anchor.
@@ -83,6 +89,7 @@ struct Scan {
     open_icons: usize,
     open_containers: usize,
     is_whole_page: bool,
+    in_title: bool,
     saw_end: bool,
 }
 
@@ -99,30 +106,34 @@ pub(crate) fn read(input: impl Read, encoding: &'static Encoding) -> (Page, Resu
     let settings = Settings::new()
         .append_element_content_handler(element!("*", |element| open(&shared, element)))
         .append_document_content_handler(doc_text!(|chunk| {
-            if chunk.text_type() == TextType::Data {
-                shared.borrow_mut().text(chunk.as_str());
+            match chunk.text_type() {
+                TextType::Data => shared.borrow_mut().text(chunk.as_str()),
+                TextType::RCData => shared.borrow_mut().title(chunk.as_str()),
+                _ => {}
             }
             Ok(())
         }));
     let parsed = parse(settings, input.chain(format!(" <{END_TAG}>").as_bytes()));
 
     let mut scan = shared.take();
-    scan.page.text = decode_html_entities(&scan.page.text).into_owned();
+    decode(&mut scan.page.text);
+    decode(&mut scan.page.head.title);
     for anchor in &mut scan.page.anchors {
-        anchor.text = decode_html_entities(anchor.text.trim()).into_owned();
+        anchor.text.truncate(anchor.text.trim_end().len());
+        decode(&mut anchor.text);
     }
-    let ended = match parsed {
-        Err(error) => Err(unreadable(error)),
-        Ok(()) if !scan.saw_end || (scan.is_whole_page && scan.open_containers > 0) => {
-            Err(Failure::parse("the HTML page is cut short"))
-        }
-        Ok(()) => Ok(()),
-    };
-    (scan.page, ended)
+    scan.page.ends_open = !scan.saw_end || (scan.is_whole_page && scan.open_containers > 0);
+    (scan.page, parsed.map_err(unreadable))
+}
+
+fn decode(text: &mut String) {
+    if text.contains('&') {
+        *text = decode_html_entities(text).into_owned();
+    }
 }
 
 fn parse(settings: Settings<'_, '_>, mut input: impl Read) -> io::Result<()> {
-    let memory = MemorySettings::new().with_max_allowed_memory_usage(MAX_PAGE_BYTES);
+    let memory = MemorySettings::new().with_max_allowed_memory_usage(MAX_PARSER_BYTES);
     let settings = settings.with_strict(false).with_memory_settings(memory);
     let mut parser = HtmlRewriter::new(settings, |_: &[u8]| {});
     let mut buffer = vec![0; 32 << 10];
@@ -135,7 +146,19 @@ fn parse(settings: Settings<'_, '_>, mut input: impl Read) -> io::Result<()> {
 }
 
 fn attribute(element: &Element<'_, '_>, name: &str) -> Option<String> {
-    element.get_attribute(name).map(|value| decode_html_entities(value.trim()).into_owned())
+    let mut value = element.get_attribute(name)?;
+    if value.trim().len() < value.len() {
+        value = value.trim().to_owned();
+    }
+    // Without a semicolon there is no entity to decode: `?a=1&copy=2` is two parameters.
+    if value.contains(';') {
+        decode(&mut value);
+    }
+    Some(value)
+}
+
+fn is_cut(element: &Element<'_, '_>) -> bool {
+    element.attributes().last().is_some_and(|last| last.name().ends_with(END_TAG))
 }
 
 fn open(shared: &Rc<RefCell<Scan>>, element: &mut Element<'_, '_>) -> HandlerResult {
@@ -146,13 +169,13 @@ fn open(shared: &Rc<RefCell<Scan>>, element: &mut Element<'_, '_>) -> HandlerRes
     match tag.as_str() {
         END_TAG => scan.saw_end = true,
         // Only the end tag's `>` has closed this one, so its address may be half of one.
-        _ if element.attributes().last().is_some_and(|last| last.name().ends_with(END_TAG)) => {}
+        "a" | "area" | "frame" | "link" | "meta" if is_cut(element) => {}
         "html" | "body" => scan.is_whole_page = true,
-        "base" if scan.page.base.is_none() => scan.page.base = get("href"),
-        "link" if get("rel").as_deref() == Some("canonical") => scan.page.canonical = get("href"),
-        "a" | "area" => {
+        "base" | "link" | "meta" => scan.page.head.add(&tag, element),
+        "script" => scan.page.has_script = true,
+        "a" | "area" | "frame" => {
             scan.place = Place::Outside;
-            if let Some(href) = get("href") {
+            if let Some(href) = get(if tag == "frame" { "src" } else { "href" }) {
                 if scan.page.anchors.len() == MAX_ANCHORS {
                     return Err("the page is over the limit of fifty thousand links".into());
                 }
@@ -163,9 +186,14 @@ fn open(shared: &Rc<RefCell<Scan>>, element: &mut Element<'_, '_>) -> HandlerRes
                 }
             }
         }
-        "img" if let Some(anchor) = scan.anchor() => anchor.hints.extend(hints(&["alt", "title"])),
+        "img" if let Some(anchor) = scan.anchor() => {
+            let room = MAX_HINTS.saturating_sub(anchor.hints.len());
+            anchor.hints.extend(hints(&["alt", "title"]).take(room));
+        }
         _ => {}
     }
+    scan.in_title = tag == "title" && scan.page.head.title.is_empty();
+    scan.page.look_for_wall(&tag, element);
 
     let is_anchor = tag == "a";
     let is_block = !INLINE.contains(&tag.as_str());
@@ -182,7 +210,7 @@ fn open(shared: &Rc<RefCell<Scan>>, element: &mut Element<'_, '_>) -> HandlerRes
             || get("aria-hidden").as_deref() == Some("true")
             || get("class").is_some_and(|class| class.contains("material-")));
     if is_block {
-        scan.text("\n");
+        scan.part('\n');
     }
     if is_heading && let Some(anchor) = scan.anchor() {
         anchor.text.clear();
@@ -200,7 +228,7 @@ fn open(shared: &Rc<RefCell<Scan>>, element: &mut Element<'_, '_>) -> HandlerRes
             } else if is_heading && scan.place == Place::InName {
                 scan.place = Place::PastName;
             }
-            scan.text(if is_block { "\n" } else { " " });
+            scan.part(if is_block { '\n' } else { ' ' });
             Ok(())
         }))?;
     }
@@ -210,6 +238,21 @@ fn open(shared: &Rc<RefCell<Scan>>, element: &mut Element<'_, '_>) -> HandlerRes
 impl Scan {
     fn anchor(&mut self) -> Option<&mut Anchor> {
         self.page.anchors.last_mut().filter(|_| self.place != Place::Outside)
+    }
+
+    /// Parts two words, or two lines.
+    fn part(&mut self, gap: char) {
+        match self.anchor() {
+            Some(anchor) => part(&mut anchor.text, gap),
+            None => part(&mut self.page.text, gap),
+        }
+    }
+
+    fn title(&mut self, text: &str) {
+        let title = &mut self.page.head.title;
+        if self.in_title && title.len() < MAX_LABEL_BYTES {
+            append(title, &text[..text.floor_char_boundary(MAX_LABEL_BYTES)]);
+        }
     }
 
     fn text(&mut self, text: &str) {
@@ -232,52 +275,20 @@ impl Scan {
 
 /// Appends text without its indentation, which would use up the limits.
 fn append(kept: &mut String, text: &str) {
-    for c in text.chars() {
-        let after_space = kept.is_empty() || kept.ends_with(['\n', ' ']);
-        match c {
-            '\n' if text == "\n" && !kept.ends_with('\n') => kept.push('\n'),
-            _ if !c.is_ascii_whitespace() => kept.push(c),
-            _ if !after_space => kept.push(' '),
-            _ => {}
+    // Whole lines are copied at once, since most of a page's bytes come through here.
+    for line in text.split_inclusive('\n') {
+        if line.starts_with(|c: char| c.is_ascii_whitespace()) {
+            part(kept, ' ');
+        }
+        kept.push_str(line.trim_ascii());
+        if line.ends_with(|c: char| c.is_ascii_whitespace()) {
+            part(kept, ' ');
         }
     }
 }
 
-/// What the start of a marked-up document says about it.
-pub(crate) struct Opening {
-    /// If not, it is some other XML.
-    pub is_html: bool,
-    pub charset: Option<&'static Encoding>,
-}
-
-/// Looks at a document's first bytes. Gives nothing if they are not markup.
-pub(crate) fn opening(head: &[u8]) -> Option<Opening> {
-    // A server may print a warning before the page.
-    let start = String::from_utf8_lossy(&head[..head.len().min(256)]).to_ascii_lowercase();
-    let announced = start.contains("<html") || start.contains("<!doctype html");
-    if !announced && !start.starts_with('<') {
-        return None;
+fn part(kept: &mut String, gap: char) {
+    if !kept.is_empty() && !kept.ends_with(['\n', gap]) {
+        kept.push(gap);
     }
-    let (mut root, mut charset) = (None, None);
-    let look = element!("*", |element| {
-        root.get_or_insert_with(|| element.tag_name());
-        if element.tag_name() == "meta" && charset.is_none() {
-            charset = declared_charset(element);
-        }
-        Ok(())
-    });
-    parse(Settings::new().append_element_content_handler(look), head).ok()?;
-    let is_html = |root: String| [OPENERS, INLINE, CONTAINERS].concat().contains(&root.as_str());
-    Some(Opening { is_html: announced || root.is_none_or(is_html), charset })
-}
-
-fn declared_charset(meta: &Element<'_, '_>) -> Option<&'static Encoding> {
-    let label = meta.get_attribute("charset").or_else(|| {
-        meta.get_attribute("http-equiv")
-            .filter(|name| name.eq_ignore_ascii_case("content-type"))?;
-        let content = meta.get_attribute("content")?.to_ascii_lowercase();
-        Some(content.split_once("charset")?.1.trim_matches([' ', '=', '"', '\'', ';']).to_owned())
-    })?;
-    // A page that could be read this far is not in UTF-16, whatever it says.
-    Encoding::for_label_no_replacement(label.as_bytes()).map(Encoding::output_encoding)
 }

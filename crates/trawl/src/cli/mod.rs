@@ -2,6 +2,8 @@
 
 mod normalize;
 mod preview;
+mod progress;
+mod robots;
 
 use clap::Parser;
 use settings::File;
@@ -17,6 +19,8 @@ enum Command {
     Normalize(normalize::Args),
     /// Print the links that one source would give, and record nothing
     Preview(preview::Args),
+    /// Say whether a robots.txt allows an address, and why
+    Robots(robots::Args),
     /// Run sources and settle discovered items for a hub
     Work(WorkerArgs),
 }
@@ -26,9 +30,14 @@ pub fn run() -> anyhow::Result<()> {
     match Command::parse() {
         Command::Normalize(args) => normalize::run(&args),
         Command::Preview(args) => preview::run(&args),
+        Command::Robots(args) => robots::run(&args),
         Command::Work(args) => {
             let file = File::open(args.config.as_deref())?;
-            worker::run(&Trawl::new(&file)?.with_secrets()?, args.options(&file)?, &stop_on_signal()?)
+            worker::run(
+                &Trawl::new(&file)?.with_secrets()?,
+                args.options(&file)?,
+                &stop_on_signal()?,
+            )
         }
     }
 }

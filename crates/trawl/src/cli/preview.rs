@@ -1,7 +1,8 @@
 //! `trawl preview`: what a source would give.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use anyhow::anyhow;
@@ -10,8 +11,11 @@ use contract::x1::Find;
 use serde::Serialize;
 
 use super::json_line;
+use super::progress::Progress;
+use crate::config::{self, Source};
 use crate::harvest::Event;
 use crate::live::Ending;
+use crate::tools::PAGE_READ;
 use crate::{Trawl, run};
 
 #[derive(clap::Args)]
@@ -25,7 +29,13 @@ pub(super) struct Args {
     /// Say on standard error why each link was left out
     #[arg(long)]
     explain: bool,
-    /// The name of a source in the settings
+    /// Sweep at most this many pages, whatever the source says
+    #[arg(long, value_name = "N")]
+    max_pages: Option<NonZeroU32>,
+    /// Sweep at most this many links from the start, whatever the source says
+    #[arg(long, value_name = "N")]
+    max_depth: Option<u32>,
+    /// The name of a source in the settings, or a URL or domain to sweep
     source: String,
 }
 
@@ -40,31 +50,43 @@ struct Candidate<'a> {
 
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     let trawl = Trawl::new(&settings::File::open(args.config.as_deref())?)?;
-    let source = trawl.source(&args.source).ok_or_else(|| no_such_source(&trawl))?;
+    let source = &source(&trawl, args)?;
     trawl.check_secrets(source)?;
 
-    let mut out = BufWriter::new(io::stdout().lock());
-    let mut found = 0_u64;
+    let mut out = io::stdout().lock();
+    let (mut progress, mut pages, mut found) = (Progress::new(), 0_u64, 0_u64);
+    progress.show(|| "starting".to_owned());
     let mut others = BTreeMap::<String, u64>::new();
     let read = run::preview(&trawl, source, |event| {
+        progress.show(|| match pages {
+            0 => format!("{found} found"),
+            _ => format!("{pages} of at most {} pages read, {found} found", source.reach.max_pages),
+        });
         let note = match event {
             Event::Found(find) => {
                 found += 1;
+                progress.clear();
                 return print(&mut out, &find, args.json);
             }
             Event::LeftOut { link, why } => {
                 if args.explain {
+                    progress.clear();
                     note(&format!("left out {link}: {why}"));
                 }
                 format!("left out: {why}")
             }
             Event::Refused(refusal) => format!("refused: {refusal}"),
             Event::Flawed(failure) => format!("corrupt: {failure}"),
-            Event::Noted(sentence) => format!("noted: {sentence}"),
+            Event::Noted(sentence) => {
+                pages += u64::from(sentence == PAGE_READ);
+                format!("noted: {sentence}")
+            }
         };
         *others.entry(note).or_default() += 1;
         Ok(())
-    })?;
+    });
+    progress.clear();
+    let read = read?;
     out.flush()?;
     note(&format!("{found} found"));
     for (what, count) in others {
@@ -72,10 +94,34 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     }
     match read.map_err(|failure| anyhow!("{}: {failure}", failure.code))? {
         Ending::Done { .. } => Ok(()),
-        Ending::Postponed { until } => {
+        Ending::Postponed { until } | Ending::Rationed { until } => {
             Err(anyhow!("the quota is used up: postponed until {until}"))
         }
     }
+}
+
+/// The source of that name or, if there is none and it could be an address, a sweep from there.
+fn source(trawl: &Trawl, args: &Args) -> Result<Source, settings::Error> {
+    let mut source = match trawl.source(&args.source) {
+        Some(source) => source.clone(),
+        None if args.source.contains(['.', '/']) => sweep_of(trawl, &args.source)?,
+        None => return Err(no_such_source(trawl)),
+    };
+    source.reach.max_pages = args.max_pages.unwrap_or(source.reach.max_pages);
+    source.reach.max_depth = args.max_depth.unwrap_or(source.reach.max_depth);
+    Ok(source)
+}
+
+fn sweep_of(trawl: &Trawl, typed: &str) -> Result<Source, settings::Error> {
+    let address = trawl.rules.normalize_typed(typed).map_err(|why| {
+        settings::Error::elsewhere(format!("no source has that name, and as an address: {why}"))
+    })?;
+    // Going through the settings gives it the very defaults that it would have there.
+    let url = serde_json::Value::from(address.link());
+    let table = format!("[[source]]\nname = 'preview'\ntool = 'web-sweep'\nurl = {url}");
+    let (_, mut sources) = config::read(&settings::File::new("SOURCE", table)?)?;
+    let source = sources.pop().ok_or_else(|| no_such_source(trawl))?;
+    Ok(Source { url: address.link().parse().ok(), ..source })
 }
 
 /// Unlike `eprintln!`, this does not panic when standard error is a closed pipe.
@@ -86,7 +132,7 @@ fn note(line: &str) {
 fn no_such_source(trawl: &Trawl) -> settings::Error {
     let names: Vec<_> = trawl.sources.iter().map(|source| source.schedule.name.as_str()).collect();
     settings::Error::elsewhere(if names.is_empty() {
-        "there are no sources: give --config a settings file with a [[source]]".to_owned()
+        "there are no sources: give a URL, or --config a settings file with a [[source]]".to_owned()
     } else {
         format!("no source has that name; the settings have {}", names.join(", "))
     })

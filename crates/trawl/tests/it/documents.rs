@@ -74,7 +74,7 @@ fn a_corrupt_document_names_its_cause() {
 fn a_sound_document_that_no_rule_covers_needs_a_sub_tool() {
     for (tool, document, format) in [
         ("web-sweep", "%PDF-1.7\n", "PDF"),
-        ("web-sweep", "<?xml version='1.0'?><rss><link>x</link></rss>", "XML"),
+        ("web-sweep", "<?xml version='1.0'?><notice><link>x</link></notice>", "XML"),
         ("web-sweep", "[]", "JSON array"),
         ("sam-gov", "<!doctype html><p>Moved", "HTML"),
         ("sam-gov", r#"{"code": "1", "description": "Over quota"}"#, "JSON object"),
@@ -86,15 +86,10 @@ fn a_sound_document_that_no_rule_covers_needs_a_sub_tool() {
 }
 
 #[test]
-fn a_missing_file_and_a_url_each_say_what_is_wrong() {
-    for (place, code, cause) in [
-        ("file = 'gone'", "E_PARSE", "does not exist"),
-        ("url = 'agency.example.gov'", "E_NEEDS_SUBTOOL", "save the document"),
-    ] {
-        let settings = format!("[[source]]\nname = 's'\ntool = 'web-sweep'\n{place}");
-        let ran = trawl(&["preview", "--config", "l", "s"], &[("l", settings.as_bytes())]);
-        assert_fails(&ran, code, cause);
-    }
+fn a_missing_file_is_named_as_the_cause() {
+    let settings = b"[[source]]\nname = 's'\ntool = 'web-sweep'\nfile = 'gone'";
+    let ran = trawl(&["preview", "--config", "l", "s"], &[("l", settings)]);
+    assert_fails(&ran, "E_PARSE", "does not exist");
 }
 
 #[test]

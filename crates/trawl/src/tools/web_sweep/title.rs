@@ -1,5 +1,8 @@
 //! Chooses the words that name a link.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use crate::filter::words_of;
 use crate::html::Anchor;
 
@@ -9,6 +12,8 @@ const EMPTY_WORDS: &str = "a about access an and arrow as at button click contin
     kb launch learn link logo mb more new now null on online open opens out page pdf please read \
     reading see site start started tab tap the this to undefined untitled version view visit web \
     website window xls xlsx zip";
+
+static EMPTY: LazyLock<HashSet<&str>> = LazyLock::new(|| EMPTY_WORDS.split(' ').collect());
 
 /// Notes for screen readers, which follow or precede the name. Longer ones come first.
 const NOTES: &[&str] = &[
@@ -30,13 +35,23 @@ const INVITATIONS: &[&str] =
 
 /// The first of a link's text and hints that says something.
 pub(super) fn of(anchor: &Anchor) -> Option<String> {
-    let mut names = std::iter::once(&anchor.text).chain(&anchor.hints).map(|name| tidy(name));
-    names.find(|name| says_something(name))
+    std::iter::once(&anchor.text).chain(&anchor.hints).find_map(|name| of_text(name))
+}
+
+/// A page's `<title>`, without the site's name after it.
+pub(super) fn of_page(title: &str) -> Option<String> {
+    of_text(title.split(" | ").next().unwrap_or(title))
+}
+
+pub(super) fn of_text(text: &str) -> Option<String> {
+    Some(tidy(text)).filter(|name| says_something(name))
 }
 
 fn tidy(text: &str) -> String {
     let mut text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    for note in NOTES {
+    let lower = text.to_ascii_lowercase();
+    let may_have_note = lower.contains("opens") || lower.contains("external");
+    for note in NOTES.iter().filter(|_| may_have_note) {
         if let Some(at) = text.to_ascii_lowercase().find(note) {
             text.replace_range(at..at + note.len(), "");
             text = text.replace("()", "").replace("[]", "");
@@ -68,7 +83,7 @@ fn says_something(name: &str) -> bool {
     let is_contact = name.split(' ').any(|word| word.contains('@') && word.contains('.'));
     let is_empty = |word: &String| {
         let word = word.trim_start_matches(char::is_numeric);
-        word.chars().count() < 2 && word.is_ascii() || EMPTY_WORDS.split(' ').any(|w| w == word)
+        word.chars().count() < 2 && word.is_ascii() || EMPTY.contains(word)
     };
     let words = words_of(name);
     // "Document 12" is a name, though neither of its words would be one alone.

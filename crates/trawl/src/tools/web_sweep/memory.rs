@@ -1,0 +1,60 @@
+//! What a sweep remembers of the links that it has met, in a fixed space.
+
+use std::collections::HashSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::mem::swap;
+
+/// The most that a table of 2^17 slots holds before it doubles. It takes 1.1 MiB.
+const GENERATION: usize = 114_688;
+
+/// Eight bytes that stand for a value, the same in every run.
+pub(super) fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
+/// A set that forgets what it has not been asked about for long. Forgetting only repeats work.
+#[derive(Default)]
+pub(super) struct Recent {
+    young: HashSet<u64>,
+    old: HashSet<u64>,
+}
+
+impl Recent {
+    pub fn recalls(&mut self, key: u64) -> bool {
+        if self.old.remove(&key) {
+            self.insert(key);
+        }
+        self.young.contains(&key)
+    }
+
+    pub fn insert(&mut self, key: u64) {
+        if self.young.len() == GENERATION {
+            swap(&mut self.young, &mut self.old);
+            self.young.clear();
+        }
+        self.young.insert(key);
+    }
+
+    /// Inserts `key`, and says whether it was new.
+    pub fn meets(&mut self, key: u64) -> bool {
+        let is_new = !self.recalls(key);
+        self.insert(key);
+        is_new
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_keeps_coming_up_is_never_forgotten() {
+        let mut recent = Recent::default();
+        recent.insert(0);
+        for key in 1..=2 * GENERATION as u64 + 10 {
+            recent.insert(key);
+            assert!(key % 1000 != 0 || recent.recalls(0));
+        }
+        assert!(!recent.recalls(1));
+    }
+}
