@@ -46,11 +46,36 @@ impl<'a> Entry<'a> {
 pub(crate) fn entries(
     input: impl Read,
     key: Option<&str>,
+    each: impl FnMut(&RawValue),
+) -> Result<(), Failure> {
+    walk(input, key, each, |_, _| {})
+}
+
+/// Calls `each` for the entries under `key`, and returns the number under `count_key` beside them.
+pub(crate) fn counted_entries(
+    input: impl Read,
+    key: &str,
+    count_key: &str,
+    each: impl FnMut(&RawValue),
+) -> Result<Option<usize>, Failure> {
+    let mut count = None;
+    walk(input, Some(key), each, |name, value| {
+        if name == count_key {
+            count = value.get().trim_matches('"').parse().ok();
+        }
+    })?;
+    Ok(count)
+}
+
+fn walk(
+    input: impl Read,
+    key: Option<&str>,
     mut each: impl FnMut(&RawValue),
+    mut beside: impl FnMut(&str, &RawValue),
 ) -> Result<(), Failure> {
     let allowance = Allowance::default();
     let mut parser = serde_json::Deserializer::from_reader(BufReader::new(allowance.meter(input)));
-    let walk = Walk { key, allowance: &allowance, each: &mut each };
+    let walk = Walk { key, allowance: &allowance, each: &mut each, beside: &mut beside };
     walk.deserialize(&mut parser).and_then(|()| parser.end()).map_err(|error| broken(&error))
 }
 
@@ -86,6 +111,7 @@ struct Walk<'a> {
     key: Option<&'a str>,
     allowance: &'a Allowance,
     each: &'a mut dyn FnMut(&RawValue),
+    beside: &'a mut dyn FnMut(&str, &RawValue),
 }
 
 impl<'de> DeserializeSeed<'de> for Walk<'_> {
@@ -126,10 +152,15 @@ impl<'de> Visitor<'de> for Walk<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
         while let Some(key) = object.next_key::<String>()? {
             if self.key == Some(&key) {
-                let inner = Walk { key: None, allowance: self.allowance, each: &mut *self.each };
-                object.next_value_seed(inner)?;
+                let (each, beside) = (&mut *self.each, &mut *self.beside);
+                object.next_value_seed(Walk {
+                    key: None,
+                    allowance: self.allowance,
+                    each,
+                    beside,
+                })?;
             } else {
-                object.next_value::<IgnoredAny>()?;
+                (self.beside)(&key, &object.next_value::<Box<RawValue>>()?);
             }
         }
         Ok(())

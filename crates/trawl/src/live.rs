@@ -30,8 +30,10 @@ pub(crate) enum Message {
 pub(crate) enum Ending {
     /// `incremental` says that only changes were read. With no `cursor`, the last checkpoint stands.
     Done { cursor: Option<Object>, incremental: bool },
-    /// A quota is used up. What was done is in the last checkpoint.
+    /// The service's quota is used up, and no run starts before `until`. The last checkpoint stands.
     Postponed { until: Timestamp },
+    /// Our own budget is used up. A run that is asked for sooner may find that it has been raised.
+    Rationed { until: Timestamp },
 }
 
 impl Ending {

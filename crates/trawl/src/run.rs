@@ -7,6 +7,7 @@ use std::mem::take;
 use address::RULES_VERSION;
 use contract::Object;
 use contract::x1::{End, Failure, Find, MAX_BATCH, SourceRun};
+use jiff::Timestamp;
 use tokio::sync::mpsc;
 use worker::Outbox;
 
@@ -21,6 +22,10 @@ const BATCH_BYTES: usize = 256 << 10;
 
 /// How many events a run may be ahead of its listener.
 const EVENTS_AHEAD: usize = 256;
+
+/// The key under which any source's cursor keeps a wait that the other side asked for. The hub's
+/// own due time would not do: "run now" overrides it.
+const NOT_BEFORE: &str = "not_before";
 
 /// A run that has yet to be polled, and its messages. They end when it does.
 fn start<'a>(
@@ -73,19 +78,23 @@ pub(crate) fn preview(
 pub(crate) async fn step(
     trawl: &Trawl,
     source: &Source,
-    cursor: Option<Object>,
+    mut cursor: Option<Object>,
     lease: &str,
     outbox: &Outbox,
 ) -> Result<End, Failure> {
-    let (running, mut messages) = start(trawl, source, cursor, false);
+    let held = cursor.as_mut().and_then(|cursor| cursor.remove(NOT_BEFORE)?.as_str()?.parse().ok());
+    if let Some(until) = held.filter(|&until| until > Timestamp::now()) {
+        return Ok(End::Postpone { until });
+    }
+    let (running, mut messages) = start(trawl, source, cursor.clone(), false);
     let filing = async {
         let (mut run, mut batch) = (SourceRun::default(), Batch::default());
         while let Some(message) = messages.recv().await {
             match message {
                 Message::Event(event) => batch.add(event, &mut run),
-                Message::Checkpoint(cursor, done) => {
+                Message::Checkpoint(reached, done) => {
                     take(&mut batch).send(source, outbox).await;
-                    outbox.checkpoint(lease, cursor).await;
+                    outbox.checkpoint(lease, cursor.insert(reached).clone()).await;
                     let _ = done.send(());
                 }
             }
@@ -97,9 +106,14 @@ pub(crate) async fn step(
         run
     };
     let (ended, run) = tokio::join!(running, filing);
+    if let Ok(Ending::Postponed { until }) | Err(Failure { not_before: Some(until), .. }) = &ended {
+        let mut cursor = cursor.unwrap_or_default();
+        cursor.insert(NOT_BEFORE.to_owned(), until.to_string().into());
+        outbox.checkpoint(lease, cursor).await;
+    }
     Ok(match ended? {
         Ending::Done { cursor, incremental } => End::Ran(SourceRun { cursor, incremental, ..run }),
-        Ending::Postponed { until } => End::Postpone { until },
+        Ending::Postponed { until } | Ending::Rationed { until } => End::Postpone { until },
     })
 }
 

@@ -93,6 +93,12 @@ impl Body {
         Ok(bytes)
     }
 
+    /// An error's body as text, or nothing if it is long or broken.
+    pub async fn excerpt(mut self) -> String {
+        self.limit_to(DISCARDED_BYTES);
+        String::from_utf8_lossy(&self.bytes().await.unwrap_or_default()).into_owned()
+    }
+
     /// Drops a body, but saves its connection if it is short.
     pub async fn discard(mut self) {
         self.limit_to(DISCARDED_BYTES);

@@ -21,7 +21,9 @@ pub(crate) use self::body::Body;
 pub(crate) use self::config::Settings;
 pub(crate) use self::error::{Error, Wall};
 use self::pace::Pace;
-pub(crate) use self::request::{Credential, Request, Validators};
+pub(crate) use self::request::{
+    Credential, Request, Validators, drop_parameters, may_share_secrets,
+};
 pub(crate) use self::response::Response;
 use self::route::Routes;
 

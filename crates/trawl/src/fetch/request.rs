@@ -67,15 +67,9 @@ impl Request {
         target.set_fragment(None);
         // A server may copy our query, key and all, into its redirect.
         if let Some(Credential::Query(name, secret)) = &self.credential {
-            let holds_key = |pair: &&str| {
-                url::form_urlencoded::parse(pair.as_bytes()).any(|(key, value)| {
-                    key == *name && value == secret.expose_secret()
-                        || value.contains(&format!("={}", secret.expose_secret()))
-                })
-            };
-            let pairs = target.query().unwrap_or_default().split('&');
-            let query = pairs.filter(|pair| !holds_key(pair)).collect::<Vec<_>>().join("&");
-            target.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
+            let secret = secret.expose_secret();
+            let nested = format!("{name}={secret}");
+            drop_pairs(&mut target, |_, value| value == secret || value.contains(&nested));
         }
         if !may_share_secrets(&self.url, &target) {
             self.credential = None;
@@ -104,8 +98,24 @@ impl Request {
     }
 }
 
+/// Takes the parameters with these names out of a query.
+pub(crate) fn drop_parameters(url: &mut Url, names: &[&str]) {
+    drop_pairs(url, |name, _| names.contains(&name));
+}
+
+/// The other pairs keep their spelling, which a signature may depend on.
+fn drop_pairs(url: &mut Url, is_unwanted: impl Fn(&str, &str) -> bool) {
+    let is_kept = |pair: &&str| {
+        !url::form_urlencoded::parse(pair.as_bytes())
+            .any(|(name, value)| is_unwanted(&name, &value))
+    };
+    let query =
+        url.query().unwrap_or_default().split('&').filter(is_kept).collect::<Vec<_>>().join("&");
+    url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
+}
+
 /// Whether `to` is the same server as `from`, reached at least as safely.
-fn may_share_secrets(from: &Url, to: &Url) -> bool {
+pub(crate) fn may_share_secrets(from: &Url, to: &Url) -> bool {
     let is_upgrade = to.scheme() == "https" && from.port().or(to.port()).is_none();
     from.origin() == to.origin() || is_upgrade && from.host() == to.host()
 }

@@ -74,6 +74,11 @@ impl Response {
         retry_after(value, self.date(), self.arrived)
     }
 
+    /// When a `time` that the server names will have come, by both its clock and ours.
+    pub fn by_our_clock(&self, time: Timestamp) -> Timestamp {
+        by_both_clocks(time, self.date(), self.arrived)
+    }
+
     /// The time by the server's clock.
     pub fn date(&self) -> Option<Timestamp> {
         http_date(self.header("date")?)
@@ -112,12 +117,18 @@ fn http_date(text: &str) -> Option<Timestamp> {
 
 /// Reads either form of `Retry-After`. Where the two clocks differ, the longer wait is taken.
 fn retry_after(value: &str, their_now: Option<Timestamp>, now: Timestamp) -> Option<Timestamp> {
-    let after = |wait| now.checked_add(wait).unwrap_or(Timestamp::MAX);
-    if let Ok(seconds) = value.parse::<f64>() {
-        return SignedDuration::try_from_secs_f64(seconds).ok().map(after);
+    match value.parse() {
+        Ok(seconds) => Some(after(now, SignedDuration::try_from_secs_f64(seconds).ok()?)),
+        Err(_) => Some(by_both_clocks(http_date(value)?, their_now, now)),
     }
-    let date = http_date(value)?;
-    Some(their_now.map_or(date, |their_now| date.max(after(date.duration_since(their_now)))))
+}
+
+fn by_both_clocks(time: Timestamp, their_now: Option<Timestamp>, now: Timestamp) -> Timestamp {
+    their_now.map_or(time, |their_now| time.max(after(now, time.duration_since(their_now))))
+}
+
+fn after(now: Timestamp, wait: SignedDuration) -> Timestamp {
+    now.checked_add(wait).unwrap_or(Timestamp::MAX)
 }
 
 #[cfg(test)]

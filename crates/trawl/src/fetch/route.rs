@@ -57,11 +57,14 @@ impl Routes {
         }
 
         self.check_beforehand(&url).await?;
-        let client = self.client(&self.open, &url, |new| match &self.settings.proxy {
+        Ok(self.open_client(&url)?.get(url).headers(headers))
+    }
+
+    fn open_client(&self, url: &Url) -> Result<&Client, Error> {
+        self.client(&self.open, url, |new| match &self.settings.proxy {
             Some(proxy) => new.proxy(proxy.clone()),
             None => new.dns_resolver(PublicOnly),
-        })?;
-        Ok(client.get(url).headers(headers))
+        })
     }
 
     /// Checks the hosts that never reach our resolver: IP addresses, and names that a proxy looks up.
@@ -127,4 +130,31 @@ async fn look_up(name: &str) -> Result<Vec<SocketAddr>, Error> {
     let found = tokio::net::lookup_host((name, 0)).await.map_err(|_| Error::NoSuchHost)?;
     let found: Vec<_> = found.collect();
     found.iter().all(|address| is_public(address.ip())).then_some(found).ok_or(Error::NotPublic)
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::io::{AsyncBufReadExt, BufReader};
+    use tokio::net::TcpListener;
+
+    use super::*;
+
+    /// This starts after the check, which no address that a test may use would pass.
+    #[tokio::test]
+    async fn a_checked_request_goes_to_the_proxy_and_not_to_its_host() {
+        let proxy = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let host = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let text = format!("[fetch]\nproxy = 'http://{}'", proxy.local_addr().unwrap());
+        let routes = Routes::new(Settings::read(&settings::File::new("", text).unwrap()).unwrap());
+        let url: Url = format!("http://{}/page", host.local_addr().unwrap()).parse().unwrap();
+        let first_line = async {
+            BufReader::new(proxy.accept().await.unwrap().0).lines().next_line().await.unwrap()
+        };
+        tokio::select! {
+            biased;
+            line = first_line => assert_eq!(line, Some(format!("GET {url} HTTP/1.1"))),
+            _ = host.accept() => panic!("the host was dialled"),
+            sent = routes.open_client(&url).unwrap().get(url.clone()).send() => panic!("{sent:?}"),
+        }
+    }
 }

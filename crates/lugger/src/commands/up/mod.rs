@@ -38,7 +38,7 @@ impl Setup {
         let file = place.settings()?;
         Ok(Self {
             hub: hub::Settings::read(&file)?,
-            trawl: Trawl::new(&file)?,
+            trawl: Trawl::new(&file)?.with_secrets()?,
             bellbuoy: Bellbuoy::new(&file, &place.data)?,
             file,
         })

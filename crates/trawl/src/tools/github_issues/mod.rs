@@ -1,13 +1,16 @@
 //! Suggestions that people file through a repository's two issue forms.
 
+mod live;
+
 use address::{Address, Rules};
 use contract::x1::Failure;
 use contract::{LinkKind, Origin};
+use jiff::Timestamp;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::value::RawValue;
 use worker::SubTool;
 
+pub(super) use self::live::fetch;
 use super::Extract;
 use crate::document::Document;
 use crate::harvest::Harvest;
@@ -48,12 +51,27 @@ enum Label {
 }
 
 fn read(document: Document<'_>, harvest: &mut Harvest<'_>) -> Result<(), Failure> {
-    json::entries(document.bytes, None, |raw| harvest.entry(|harvest| issue(raw, harvest)))
+    page(document, harvest).map(drop)
 }
 
-fn issue(raw: &RawValue, harvest: &mut Harvest<'_>) -> Result<(), Failure> {
-    let issue = Entry::new(raw, "an issue")?;
-    if issue.optional::<IgnoredAny>("pull_request")?.is_some() {
+/// Reads a page of issues, and returns the time of the latest change among them.
+fn page(document: Document<'_>, harvest: &mut Harvest<'_>) -> Result<Option<Timestamp>, Failure> {
+    let mut latest = None;
+    json::entries(document.bytes, None, |raw| {
+        harvest.entry(|harvest| {
+            let entry = Entry::new(raw, "an issue")?;
+            latest = latest.max(entry.optional("updated_at").unwrap_or_default());
+            issue(&entry, harvest)
+        });
+    })?;
+    Ok(latest)
+}
+
+fn issue(issue: &Entry<'_>, harvest: &mut Harvest<'_>) -> Result<(), Failure> {
+    // Ids are permanent, so what the repository's keepers have turned down gets none.
+    let reason: Option<String> = issue.optional("state_reason").unwrap_or_default();
+    let is_declined = matches!(reason.as_deref(), Some("not_planned" | "duplicate"));
+    if is_declined || issue.optional::<IgnoredAny>("pull_request")?.is_some() {
         return Ok(());
     }
     let number: u64 = issue.required("number")?;

@@ -59,6 +59,9 @@ impl Notice {
             |link: Result<Address, Refusal>, kind, title: &dyn Fn(&str) -> String| match link {
                 Err(refusal) => harvest.refuse(refusal),
                 Ok(address) if !seen.insert(address.key()) => {}
+                Ok(address) if kind == LinkKind::Attachment && !harvest.source.attachments => {
+                    harvest.leave_out(&address, "`attachments` is off");
+                }
                 Ok(address) if let Some(why) = furniture::anywhere(&address) => {
                     harvest.leave_out(&address, why);
                 }
@@ -85,6 +88,13 @@ impl Notice {
         Ok(())
     }
 
+    /// Its title and solicitation number as they may be stored, unless they bear a marking.
+    pub fn public_names(&self) -> Option<[String; 2]> {
+        let names = [&self.title, &self.solicitation].map(|name| decode_html_entities(name));
+        let is_marked = names.iter().any(|name| screen::marking_in_title(name).is_some());
+        (!is_marked && self.via().is_ok()).then(|| names.map(|name| without_emails(&name)))
+    }
+
     fn via(&self) -> Result<String, Failure> {
         let Some(id) = &self.id else { return Ok(Origin::SamGov.to_string()) };
         let is_id = |id: &&str| {
@@ -98,11 +108,10 @@ impl Notice {
 
     /// What people know the notice by. Its number comes first, because long titles are cut.
     fn name(&self, title: &str) -> String {
-        let words: Vec<_> = title.split_whitespace().filter(|word| !is_email(word)).collect();
         let number = present(&self.solicitation)
             .filter(|number| !title.starts_with(number) && !is_email(number));
         let number = number.map(|number| one_line(number, SOLICITATION_BYTES));
-        match (number, present(&words.join(" "))) {
+        match (number, present(&without_emails(title))) {
             (Some(number), Some(title)) => format!("notice {number}: {title}"),
             (None, Some(title)) => format!("notice: {title}"),
             (Some(number), None) => format!("notice {number}"),
@@ -133,6 +142,10 @@ impl Notice {
 fn present(value: &str) -> Option<&str> {
     let value = value.trim();
     (!BLANKS.iter().any(|blank| blank.eq_ignore_ascii_case(value))).then_some(value)
+}
+
+fn without_emails(text: &str) -> String {
+    text.split_whitespace().filter(|word| !is_email(word)).collect::<Vec<_>>().join(" ")
 }
 
 fn is_email(word: &str) -> bool {

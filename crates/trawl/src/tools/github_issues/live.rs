@@ -1,0 +1,180 @@
+//! Pages through the issues that have changed since the last run, within GitHub's rate limits.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use contract::Digest;
+use contract::x1::Failure;
+use jiff::Timestamp;
+use reqwest::StatusCode;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::fetch::{self, Credential, Request, Response, Validators};
+use crate::live::{Ending, Run};
+use crate::tools;
+
+/// The longest page. A hundred issues of the greatest length come to about 7 MiB.
+const MAX_PAGE_BYTES: u64 = 32 << 20;
+
+/// The most pages in one run. The next run carries on from there.
+const MAX_PAGES: usize = 1000;
+
+/// The wait that GitHub asks for when it names none. It doubles with each refusal, up to 64 times.
+const UNSTATED_WAIT: Duration = Duration::from_mins(1);
+const MAX_DOUBLINGS: u32 = 6;
+
+/// With the latest change first, an edit during a walk pushes others back and hides none, and the
+/// first page's `ETag` speaks for the whole list.
+const ORDER: [(&str, &str); 2] = [("sort", "updated"), ("direction", "desc")];
+
+/// What is asked for unless the `url` says otherwise. Not `labels`: it would want both at once.
+const DEFAULTS: [(&str, &str); 2] = [("state", "all"), ("per_page", "100")];
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Cursor {
+    /// What the last whole walk reached.
+    done: Reached,
+    /// A walk that is partly done: its next page, and what it will have reached.
+    open: Option<(Url, Reached)>,
+    /// Refusals in a row that named no time.
+    refusals: u32,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Reached {
+    since: Option<Timestamp>,
+    etag: Option<String>,
+}
+
+pub(in crate::tools) async fn fetch(run: &Run<'_>, url: &Url) -> Result<Ending, Failure> {
+    let mut cursor: Cursor = run.cursor();
+    let incremental = cursor.done.since.is_some() || cursor.open.is_some();
+    let mut visited = HashSet::new();
+    loop {
+        let (page, etag) = match &cursor.open {
+            Some((next, _)) => (next.clone(), None),
+            None => (first_page(url, cursor.done.since), cursor.done.etag.clone()),
+        };
+        if visited.len() == MAX_PAGES {
+            return Err(Failure::parse(format!("the list is over the limit of {MAX_PAGES} pages")));
+        }
+        if !visited.insert(Digest::of(page.as_str())) {
+            run.checkpoint(&Cursor { open: None, ..cursor }).await;
+            return Err(Failure::parse("the list's next links go round in a circle"));
+        }
+        let response = run.fetcher.get(request(run, url, page, etag)).await?;
+        let reset = quota_reset(&response);
+        if matches!(response.status, StatusCode::FORBIDDEN | StatusCode::TOO_MANY_REQUESTS) {
+            return match reset.max(response.retry_after().filter(|_| reset.is_some())) {
+                Some(until) => Ok(Ending::Postponed { until }),
+                None => Err(refusal(run, cursor, response).await.into()),
+            };
+        }
+        if response.status.is_client_error() {
+            // A saved link may have expired, and starting the walk again loses nothing.
+            cursor.open = None;
+            run.checkpoint(&cursor).await;
+        }
+        let response = response.ok()?;
+        cursor.refusals = 0;
+        if response.is_unchanged() {
+            return Ok(Ending::at(&cursor, true));
+        }
+
+        let (next, etag) = (next_page(&response), response.validators().etag);
+        let their_now = response.date().unwrap_or_else(Timestamp::now);
+        let latest = run.read_body(response.body, |input, harvest| {
+            super::page(tools::recognise_download(input, harvest.source)?.0, harvest)
+        });
+        let since = latest.await?.map(|latest| latest.min(their_now)).max(cursor.done.since);
+        let reached = cursor.open.take().map_or(Reached { since, etag }, |(_, reached)| reached);
+        let Some(next) = next else {
+            return Ok(Ending::at(&Cursor { done: reached, ..cursor }, incremental));
+        };
+        cursor.open = Some((next, reached));
+        run.checkpoint(&cursor).await;
+        if let Some(until) = reset {
+            return Ok(Ending::Postponed { until });
+        }
+    }
+}
+
+fn first_page(url: &Url, since: Option<Timestamp>) -> Url {
+    let mut page = url.clone();
+    fetch::drop_parameters(&mut page, &["sort", "direction", "page"]);
+    let unsaid = DEFAULTS.iter().filter(|(name, _)| url.query_pairs().all(|(key, _)| key != *name));
+    page.query_pairs_mut().extend_pairs(unsaid).extend_pairs(ORDER);
+    if let Some(since) = since {
+        fetch::drop_parameters(&mut page, &["since"]);
+        page.query_pairs_mut().append_pair("since", &format!("{since:.0}"));
+    }
+    page
+}
+
+fn request(run: &Run<'_>, home: &Url, page: Url, etag: Option<String>) -> Request {
+    let token = run.source.secret().filter(|_| fetch::may_share_secrets(home, &page));
+    Request::new(page, MAX_PAGE_BYTES)
+        .header("accept", "application/vnd.github+json")
+        .header("x-github-api-version", "2022-11-28")
+        .unless(&Validators { etag, last_modified: None })
+        .signed(token.cloned().map(Credential::Bearer))
+}
+
+/// When the hourly quota starts again, if it is used up.
+fn quota_reset(response: &Response) -> Option<Timestamp> {
+    response.header("x-ratelimit-remaining").filter(|&left| left == "0")?;
+    let reset = Timestamp::from_second(response.header("x-ratelimit-reset")?.parse().ok()?).ok()?;
+    Some(response.by_our_clock(reset)).filter(|&reset| reset > Timestamp::now())
+}
+
+/// Tells a rate limit with no stated reset from a plain 403.
+async fn refusal(run: &Run<'_>, mut cursor: Cursor, response: Response) -> fetch::Error {
+    if let until @ Some(_) = response.retry_after() {
+        return fetch::Error::SlowDown { until };
+    }
+    let is_limit = response.status == StatusCode::TOO_MANY_REQUESTS
+        || response.header("x-ratelimit-remaining") == Some("0")
+        || response.body.excerpt().await.to_lowercase().contains("rate limit");
+    if !is_limit {
+        return fetch::Error::Blocked(fetch::Wall::Forbidden);
+    }
+    let wait = UNSTATED_WAIT * (1 << cursor.refusals.min(MAX_DOUBLINGS));
+    cursor.refusals += 1;
+    run.checkpoint(&cursor).await;
+    fetch::Error::SlowDown { until: Timestamp::now().checked_add(wait).ok() }
+}
+
+fn next_page(response: &Response) -> Option<Url> {
+    let mut headers = response.headers.get_all("link").iter();
+    response.url.join(headers.find_map(|header| next_link(header.to_str().ok()?))?).ok()
+}
+
+/// The target of `rel="next"` in a `Link` header. An address may hold commas, but never `<` or `>`.
+fn next_link(header: &str) -> Option<&str> {
+    header.split('<').filter_map(|link| link.split_once('>')).find_map(|(target, parameters)| {
+        let mut parameters = parameters.split([';', ',']).filter_map(|pair| pair.split_once('='));
+        let (_, relations) =
+            parameters.find(|(name, _)| name.trim().eq_ignore_ascii_case("rel"))?;
+        let mut relations = relations.split([' ', '"']);
+        relations.any(|relation| relation.eq_ignore_ascii_case("next")).then_some(target)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_next_link_is_found_wherever_it_stands() {
+        for (header, expected) in [
+            (r#"</p?page=1>; rel="prev", </p?labels=a,b>; rel="next""#, Some("/p?labels=a,b")),
+            ("</2>;rel=next,</9>;rel=last", Some("/2")),
+            (r#"</2>; title="x"; REL="last next""#, Some("/2")),
+            (r#"</next>; rel="first""#, None),
+        ] {
+            assert_eq!(next_link(header), expected);
+        }
+    }
+}

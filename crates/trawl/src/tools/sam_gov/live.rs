@@ -1,0 +1,322 @@
+//! Fetches from SAM.gov: the extract if it has changed, or the API within its daily budget.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::num::NonZeroU32;
+
+use contract::Code;
+use contract::x1::Failure;
+use jiff::Timestamp;
+use jiff::civil::Date;
+use reqwest::StatusCode;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::calendar::{self, Budget, DATE_FORMAT, Window};
+use super::reply::{self, KEY_PARAMETER, NOTICES, PAGE_ROWS, Page, Undescribed};
+use super::walk::{Mark, Offset, Progress, Walk};
+use crate::fetch::{self, Credential, Request, Response, Validators};
+use crate::harvest::Event;
+use crate::live::{Ending, Run};
+use crate::tools;
+
+/// SAM.gov's quota for a user with no role.
+const DEFAULT_DAILY_CALLS: u32 = 10;
+
+/// The longest download: twice today's extract.
+const MAX_DOWNLOAD_BYTES: u64 = 512 << 20;
+const MAX_DESCRIPTION_BYTES: u64 = 2 << 20;
+
+/// The most notices in one window, and the most that wait for a description. Both bound the cursor.
+const MAX_WINDOW_NOTICES: usize = 25_000;
+const MAX_BACKLOG: usize = 1000;
+
+/// The parameters that a search sets for itself.
+const OURS: &[&str] = &["postedFrom", "postedTo", "limit", "offset"];
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Cursor {
+    /// The version of the extract that was last read to its end.
+    extract: Validators,
+    budget: Budget,
+    offset: Offset,
+    /// Where the next window starts.
+    from: Option<Date>,
+    /// A window that is partly read.
+    open: Option<(Window, Walk)>,
+    /// The notices of the last whole window. The next one overlaps it, and need not describe them again.
+    known: BTreeSet<Mark>,
+    backlog: VecDeque<Undescribed>,
+}
+
+/// Why a run stops before its end.
+enum Halt {
+    OutOfCalls,
+    /// SAM.gov's own count of our calls is full until then.
+    OverQuota(Timestamp),
+    Failed(Failure),
+}
+
+impl<E: Into<Failure>> From<E> for Halt {
+    fn from(error: E) -> Self {
+        Self::Failed(error.into())
+    }
+}
+
+/// What an address turned out to hold.
+enum Content {
+    Unchanged,
+    Extract,
+    Search(Page),
+}
+
+struct Sam<'a> {
+    run: &'a Run<'a>,
+    url: &'a Url,
+    cursor: Cursor,
+}
+
+pub(in crate::tools) async fn fetch(run: &Run<'_>, url: &Url) -> Result<Ending, Failure> {
+    let mut sam = Sam { run, url, cursor: run.cursor() };
+    let ended = match sam.read().await {
+        Ok(incremental) => return Ok(Ending::at(&sam.cursor, incremental)),
+        Err(Halt::OutOfCalls) => {
+            Ok(Ending::Rationed { until: calendar::midnight(Timestamp::now()) })
+        }
+        Err(Halt::OverQuota(until)) => Ok(Ending::Postponed { until }),
+        Err(Halt::Failed(failure)) => Err(failure),
+    };
+    run.checkpoint(&sam.cursor).await;
+    ended
+}
+
+impl Sam<'_> {
+    /// Says whether only changes were read. The address decides what is asked first, and the
+    /// content what follows.
+    async fn read(&mut self) -> Result<bool, Halt> {
+        let has_key = self.run.source.secret().is_some();
+        let is_file =
+            self.url.path().rsplit('.').next().is_some_and(|end| end.eq_ignore_ascii_case("csv"));
+        if !(self.is_search_path() || has_key && !is_file || self.cursor.from.is_some()) {
+            let request = Request::new(self.url.clone(), MAX_DOWNLOAD_BYTES);
+            let response = self.run.fetcher.get(request.unless(&self.cursor.extract)).await?;
+            // This is how a search complains that it has no dates.
+            if response.status != StatusCode::BAD_REQUEST {
+                match self.content(response).await? {
+                    Content::Unchanged => return Ok(true),
+                    Content::Extract => return Ok(false),
+                    Content::Search(_) => {}
+                }
+            }
+        }
+        let incremental = self.search().await?;
+        self.describe().await?;
+        Ok(incremental)
+    }
+
+    fn is_search_path(&self) -> bool {
+        self.url.path().trim_end_matches('/').ends_with("/v2/search")
+    }
+
+    async fn content(&mut self, response: Response) -> Result<Content, Halt> {
+        let response = response.ok()?;
+        if response.is_unchanged() {
+            return Ok(Content::Unchanged);
+        }
+        let version = response.validators();
+        let content = self.run.read_body(response.body, |input, harvest| {
+            let (document, extract) = tools::recognise_download(input, harvest.source)?;
+            if document.fields.contains(NOTICES) {
+                reply::page(document.bytes, harvest).map(Content::Search)
+            } else {
+                extract(document, harvest).map(|()| Content::Extract)
+            }
+        });
+        let content = content.await?;
+        if matches!(content, Content::Extract) {
+            self.cursor.extract = version;
+        }
+        Ok(content)
+    }
+
+    /// Reads window after window, up to today.
+    async fn search(&mut self) -> Result<bool, Halt> {
+        let (first, last) = (self.own_date("postedFrom")?, self.own_date("postedTo")?);
+        loop {
+            let now = Timestamp::now();
+            let (window, walk) = self.cursor.open.get_or_insert_with(|| {
+                (Window::new(self.cursor.from.or(first), last, now), Walk::new(self.cursor.offset))
+            });
+            let (window, offset) = (*window, walk.next_offset());
+            let request = Request::new(self.search_url(window, offset), MAX_DOWNLOAD_BYTES);
+            let response = self.call(request.unless(&self.cursor.extract)).await?;
+            let page = if response.status == StatusCode::NOT_FOUND {
+                self.nothing_found(response, offset).await?
+            } else {
+                match self.content(response).await? {
+                    Content::Search(page) => page,
+                    other => return Ok(matches!(other, Content::Unchanged)),
+                }
+            };
+            let is_latest = window.to >= calendar::last_day(last, now);
+            if self.take_in(page).await? && is_latest {
+                return Ok(true);
+            }
+        }
+    }
+
+    /// Moves the open window on by a page, and says whether it is now whole.
+    async fn take_in(&mut self, page: Page) -> Result<bool, Failure> {
+        let Some((window, mut walk)) = self.cursor.open.take() else { return Ok(true) };
+        let mut queued = BTreeSet::new();
+        for notice in page.undescribed {
+            let mark = Mark::of(&notice.id);
+            if walk.seen.contains(&mark)
+                || self.cursor.known.contains(&mark)
+                || !queued.insert(mark)
+            {
+                continue;
+            }
+            if notice.call.host() != self.url.host() {
+                self.run.note("a description is on another host, which gets no key").await;
+            } else if self.cursor.backlog.iter().all(|waiting| waiting.id != notice.id) {
+                self.cursor.backlog.push_back(notice);
+            }
+        }
+        while self.cursor.backlog.len() > MAX_BACKLOG {
+            self.cursor.backlog.pop_front();
+            self.run.note("a description was given up: too many were waiting for calls").await;
+        }
+
+        let progress = walk.advance(&page.rows, page.total);
+        match progress {
+            Progress::Whole => {
+                (self.cursor.from, self.cursor.offset) = (Some(window.next), walk.offset);
+                self.cursor.known = walk.seen;
+            }
+            Progress::More if walk.seen.len() <= MAX_WINDOW_NOTICES => {
+                self.cursor.open = Some((window, walk));
+            }
+            Progress::More => {
+                let why = format!("a search is over the limit of {MAX_WINDOW_NOTICES} notices");
+                return Err(Failure::parse(why));
+            }
+            Progress::Short => {
+                self.cursor.from = Some(window.from);
+                let (seen, total) = (walk.seen.len(), walk.total);
+                let why =
+                    format!("short count: the search gave {seen} of its {total} totalRecords");
+                return Err(Failure::parse(why));
+            }
+        }
+        Ok(progress == Progress::Whole)
+    }
+
+    /// A 404 is how the API may say "no data", and also how any server says "no such address".
+    async fn nothing_found(&self, response: Response, offset: usize) -> Result<Page, fetch::Error> {
+        let text = response.body.excerpt().await.to_lowercase();
+        let is_plausible = self.is_search_path() || self.cursor.from.is_some() || offset > 0;
+        if !(text.contains("no data") || is_plausible && !text.contains("<html")) {
+            return Err(fetch::Error::Status(response.status));
+        }
+        self.run.note("a search answered 404, which was taken as no notices").await;
+        Ok(Page::default())
+    }
+
+    /// Fetches descriptions with the calls that searching has left.
+    async fn describe(&mut self) -> Result<(), Halt> {
+        while let Some(notice) = self.cursor.backlog.front().cloned() {
+            // Only the path and query are the reply's. The key goes where the settings say.
+            let mut url = self.url.clone();
+            url.set_path(notice.call.path());
+            url.set_query(notice.call.query());
+            let answer = match self.call(Request::new(url, MAX_DESCRIPTION_BYTES)).await {
+                Err(Halt::OutOfCalls) => break,
+                Err(Halt::Failed(failure)) => Err(failure),
+                Ok(response) => self.description(response, notice).await,
+                Err(halt) => return Err(halt),
+            };
+            match answer {
+                Ok(()) => drop(self.cursor.backlog.pop_front()),
+                Err(failure) if failure.not_before.is_some() => return Err(failure.into()),
+                // Going on would spend calls on an outage, and one notice must not bar the rest.
+                Err(failure) => {
+                    self.cursor.backlog.rotate_left(1);
+                    if failure.code != Code::Timeout {
+                        self.run.emit(Event::Flawed(failure)).await;
+                    }
+                    break;
+                }
+            }
+        }
+        for _ in &self.cursor.backlog {
+            self.run.note("a description is waiting for a later run's calls").await;
+        }
+        Ok(())
+    }
+
+    async fn description(&self, response: Response, of: Undescribed) -> Result<(), Failure> {
+        // About one notice in four has none.
+        if response.status == StatusCode::NOT_FOUND {
+            response.body.discard().await;
+            return Ok(());
+        }
+        let body = response.ok()?.body;
+        let read = self.run.read_body(body, |input, harvest| {
+            // A garbled one would be as garbled tomorrow.
+            harvest.entry(|harvest| reply::description(input, Some(of), harvest));
+            Ok(())
+        });
+        read.await
+    }
+
+    /// Makes a call that counts. It is on disk first, so that no crash can overspend.
+    async fn call(&mut self, request: Request) -> Result<Response, Halt> {
+        let source = self.run.source;
+        let allowed = source.daily_calls.map_or(DEFAULT_DAILY_CALLS, NonZeroU32::get);
+        if !self.cursor.budget.spend(allowed, Timestamp::now()) {
+            return Err(Halt::OutOfCalls);
+        }
+        self.run.checkpoint(&self.cursor).await;
+        let key = source.secret().map(|key| Credential::Query(KEY_PARAMETER, key.clone()));
+        let response = self.run.fetcher.get(request.signed(key)).await?;
+        match response.status {
+            StatusCode::TOO_MANY_REQUESTS => {
+                let (asked, now) = (response.retry_after(), Timestamp::now());
+                let reset = calendar::stated_reset(&response.body.excerpt().await);
+                Err(match (reset.filter(|&reset| reset > now), asked) {
+                    (None, Some(_)) => fetch::Error::SlowDown { until: asked }.into(),
+                    (reset, _) => {
+                        Halt::OverQuota(reset.max(asked).unwrap_or(calendar::midnight(now)))
+                    }
+                })
+            }
+            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => Err(Failure::parse(
+                "blocked: the API refuses the key in key_env, which may be missing or expired",
+            )
+            .into()),
+            _ => Ok(response),
+        }
+    }
+
+    fn search_url(&self, window: Window, offset: usize) -> Url {
+        let limit = self.own("limit").and_then(|limit| limit.parse().ok());
+        let limit = limit.map_or(PAGE_ROWS, |limit: usize| limit.clamp(1, PAGE_ROWS));
+        let [from, to] = [window.from, window.to].map(|day| day.strftime(DATE_FORMAT).to_string());
+        let mut url = self.url.clone();
+        fetch::drop_parameters(&mut url, OURS);
+        let values = [from, to, limit.to_string(), offset.to_string()];
+        url.query_pairs_mut().extend_pairs(OURS.iter().zip(values));
+        url
+    }
+
+    /// A parameter of the `url` in the settings.
+    fn own(&self, name: &str) -> Option<String> {
+        self.url.query_pairs().find(|(key, _)| key == name).map(|(_, value)| value.into_owned())
+    }
+
+    fn own_date(&self, name: &str) -> Result<Option<Date>, Failure> {
+        let date = self.own(name).map(|date| Date::strptime(DATE_FORMAT, date)).transpose();
+        date.map_err(|_| Failure::parse(format!("the {name} of the url is not month/day/year")))
+    }
+}

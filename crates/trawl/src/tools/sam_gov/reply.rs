@@ -1,0 +1,144 @@
+//! Reads the API's two replies: a page of notices, and one notice's description.
+
+use std::borrow::Cow;
+use std::io::Read;
+
+use contract::x1::Failure;
+use secrecy::ExposeSecret;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use url::Url;
+
+use super::notice::Notice;
+use super::walk::Mark;
+use crate::guard::Guarded;
+use crate::harvest::Harvest;
+use crate::json::{self, Entry};
+
+/// The key under which a search reply lists its notices.
+pub(super) const NOTICES: &str = "opportunitiesData";
+
+/// The parameter that carries the key.
+pub(super) const KEY_PARAMETER: &str = "api_key";
+
+/// The most notices that the API gives for one call.
+pub(super) const PAGE_ROWS: usize = 1000;
+
+/// The longest live search reply, and the most notices in it. A full page is about 4 MiB.
+const MAX_PAGE_BYTES: usize = 32 << 20;
+const MAX_PAGE_ROWS: usize = 10 * PAGE_ROWS;
+
+/// The longest title, solicitation number or address that is kept until a description is fetched.
+const KEPT_BYTES: usize = 200;
+
+/// A shorter key could be part of an ordinary word, and is no real one.
+const MIN_KEY_BYTES: usize = 8;
+
+/// One page of a live search.
+#[derive(Default)]
+pub(super) struct Page {
+    pub total: usize,
+    pub rows: Vec<Mark>,
+    pub undescribed: Vec<Undescribed>,
+}
+
+/// A notice whose description takes a call of its own. It is kept in the cursor, so it is screened.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Undescribed {
+    pub id: String,
+    title: String,
+    solicitation: String,
+    pub call: Url,
+}
+
+/// Reads a saved search reply, of any length.
+pub(super) fn saved(input: impl Read, harvest: &mut Harvest<'_>) -> Result<(), Failure> {
+    json::entries(input, Some(NOTICES), |raw| {
+        harvest.entry(|harvest| notice(raw)?.0.harvest(harvest));
+    })
+}
+
+/// Reads a live search reply, and keeps what the next calls depend on.
+pub(super) fn page(input: impl Read, harvest: &mut Harvest<'_>) -> Result<Page, Failure> {
+    let (mut page, mut length) = (Page::default(), 0);
+    let rows = std::cell::Cell::new(0);
+    let input = Guarded::new(input, |read| {
+        length += read;
+        (length > MAX_PAGE_BYTES || rows.get() > MAX_PAGE_ROWS)
+            .then_some("a search reply is over the limit of 32 MiB or 10,000 notices")
+    });
+    let total = json::counted_entries(input, NOTICES, "totalRecords", |raw| {
+        // A corrupt notice is reported by itself, and must not make the count short as well.
+        let mut mark = None;
+        harvest.entry(|harvest| {
+            let (notice, call) = notice(&without_key(raw, harvest))?;
+            mark = notice.id.as_deref().map(Mark::of);
+            notice.harvest(harvest)?;
+            page.undescribed.extend(call.and_then(|call| Undescribed::new(&notice, call)));
+            Ok(())
+        });
+        page.rows.push(mark.unwrap_or_else(|| Mark::of(raw.get())));
+        rows.set(page.rows.len());
+    })?;
+    page.total = total.ok_or_else(|| Failure::parse("a search reply has no totalRecords"))?;
+    Ok(page)
+}
+
+/// Reads a description reply, which belongs to a notice unless it was saved by itself.
+pub(super) fn description(
+    input: impl Read,
+    of: Option<Undescribed>,
+    harvest: &mut Harvest<'_>,
+) -> Result<(), Failure> {
+    let reply = json::whole(input)?;
+    let reply = without_key(&reply, harvest);
+    let description = Entry::new(&reply, "a description reply")?.optional("description")?;
+    let notice =
+        of.map_or_else(Notice::default, |Undescribed { id, title, solicitation, .. }| Notice {
+            id: Some(id),
+            title,
+            solicitation,
+            ..Notice::default()
+        });
+    Notice { description: description.unwrap_or_default(), ..notice }.harvest(harvest)
+}
+
+/// A notice, and the call that a search reply has in place of its description.
+fn notice(raw: &RawValue) -> Result<(Notice, Option<Url>), Failure> {
+    let entry = Entry::new(raw, "a notice")?;
+    let text = |key| entry.optional::<String>(key).map(Option::unwrap_or_default);
+    let attachments = entry.optional::<Vec<Option<String>>>("resourceLinks")?;
+    let description = text("description")?;
+    let is_call = description.contains("/noticedesc?") && !description.trim().contains(' ');
+    let call = is_call.then(|| Url::parse(&description).ok()).flatten();
+    let notice = Notice {
+        id: Some(entry.required("noticeId")?),
+        title: text("title")?,
+        // It only decorates a title, so a number in its place is not worth losing the notice for.
+        solicitation: text("solicitationNumber").unwrap_or_default(),
+        attachments: attachments.into_iter().flatten().flatten().collect(),
+        more_information: text("additionalInfoLink")?,
+        description: if is_call { String::new() } else { description },
+    };
+    Ok((notice, call))
+}
+
+/// Takes our key out of an entry that echoes it, under whatever name.
+fn without_key<'a>(raw: &'a RawValue, harvest: &Harvest<'_>) -> Cow<'a, RawValue> {
+    match harvest.source.secret().map(ExposeSecret::expose_secret) {
+        Some(key) if key.len() >= MIN_KEY_BYTES && raw.get().contains(key) => {
+            Cow::Owned(RawValue::from_string(raw.get().replace(key, "")).unwrap_or_default())
+        }
+        _ => Cow::Borrowed(raw),
+    }
+}
+
+impl Undescribed {
+    fn new(notice: &Notice, mut call: Url) -> Option<Self> {
+        crate::fetch::drop_parameters(&mut call, &[KEY_PARAMETER]);
+        let [title, solicitation] =
+            notice.public_names()?.map(|name| screen::one_line(&name, KEPT_BYTES));
+        let id = notice.id.clone()?;
+        (call.as_str().len() <= KEPT_BYTES).then_some(Self { id, title, solicitation, call })
+    }
+}
