@@ -17,6 +17,7 @@ mod html;
 mod json;
 mod live;
 mod prose;
+mod robots;
 mod run;
 mod tools;
 
@@ -115,13 +116,8 @@ impl Worker for Trawl {
     fn profile(&self) -> Profile {
         let sources: Vec<_> = self.sources.iter().map(|source| source.schedule.clone()).collect();
         let settings = config::digest(&(RULES_VERSION, &self.rules, &sources));
-        Profile {
-            rules: REGISTRY.digest(&settings.to_string()),
-            subtools: REGISTRY.names(),
-            queues: vec![Queue::Main, Queue::Sources],
-            sources,
-            run_now: self.run_now,
-        }
+        let (rules, queues) = (REGISTRY.digest(&settings.to_string()), vec![Queue::Main, Queue::Sources]);
+        Profile { sources, run_now: self.run_now, ..Profile::new(rules, REGISTRY.names(), queues) }
     }
 
     fn batch(&self, queue: &Queue) -> usize {

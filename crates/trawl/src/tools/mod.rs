@@ -14,9 +14,16 @@ use serde::Deserialize;
 use url::Url;
 use worker::Registry;
 
-use crate::document::{Document, Format};
+use crate::config::Source;
+pub(crate) use self::web_sweep::PAGE_READ;
+use crate::document::{Document, Format, unreadable};
+use crate::fetch::Wall;
 use crate::harvest::Harvest;
 use crate::live::{Ending, Run};
+
+/// What gives away a page that stands in front of data, and how much of the page is searched.
+const WALLS: [(&str, Wall); 2] = [("captcha", Wall::Captcha), ("type=password", Wall::Login)];
+const WALL_BYTES: u64 = 64 << 10;
 
 /// A sub-tool's logic: it streams a document's links into the harvest, and does no other I/O.
 type Extract = fn(Document<'_>, &mut Harvest<'_>) -> Result<(), Failure>;
@@ -59,26 +66,45 @@ impl Shape {
 /// Has the source's own sub-tool read it from the web.
 pub(crate) async fn fetch(run: &Run<'_>, url: &Url) -> Result<Ending, Failure> {
     match run.source.schedule.origin {
-        Origin::SamGov | Origin::GithubIssues => {
-            let request = crate::fetch::Request::new(url.clone(), 1 << 30);
-            let body = run.fetcher.get(request).await?.ok()?.body;
-            run.read_body(body, |input, harvest| extract(input, harvest)).await?;
-            Ok(Ending::WHOLE)
-        }
-        _ => Err(Failure::needs_subtool("no sub-tool fetches this kind of source")),
+        Origin::SamGov => sam_gov::fetch(run, url).await,
+        Origin::GithubIssues => github_issues::fetch(run, url).await,
+        _ => web_sweep::sweep(run, url).await,
     }
 }
 
 /// Recognises `input` and runs the one sub-tool that matches it.
 pub(crate) fn extract(input: impl Read, harvest: &mut Harvest<'_>) -> Result<(), Failure> {
+    let (document, extract) = choose(Document::open(input)?, harvest.source)?;
+    extract(document, harvest)
+}
+
+/// Recognises what a service sent where data was asked for.
+fn recognise_download<'a>(
+    input: impl Read + 'a,
+    source: &Source,
+) -> Result<(Document<'a>, Extract), Failure> {
     let document = Document::open(input)?;
-    let tool = harvest.source.schedule.origin;
+    if !matches!(document.format, Format::Html | Format::Text | Format::Xml) {
+        return choose(document, source);
+    }
+    // This is a wall or a notice of an outage. Pausing for a new sub-tool would outlast either.
+    let mut start = Vec::new();
+    document.bytes.take(WALL_BYTES).read_to_end(&mut start).map_err(unreadable)?;
+    let start = String::from_utf8_lossy(&start).to_lowercase().replace(['"', '\''], "");
+    Err(match WALLS.iter().find(|(sign, _)| start.contains(sign)) {
+        Some(&(_, wall)) => crate::fetch::Error::Blocked(wall).into(),
+        None => Failure::parse(format!("the url gives {} in place of data", document.format.noun())),
+    })
+}
+
+fn choose<'a>(document: Document<'a>, source: &Source) -> Result<(Document<'a>, Extract), Failure> {
+    let tool = source.schedule.origin;
     let what = format!("{} in a {tool} source", document.format.noun());
     let fits = |rules: &Match| {
         rules.tool == tool && rules.documents.iter().any(|shape| shape.fits(&document))
     };
     match REGISTRY.select(&what, fits) {
-        Ok((_, extract)) => extract(document, harvest),
+        Ok((_, extract)) => Ok((document, *extract)),
         Err(unmatched) => document.check().and(Err(unmatched)),
     }
 }

@@ -3,9 +3,14 @@
 
 mod conformance;
 mod documents;
+mod fetching;
+mod github;
 mod normalize;
+mod robots;
+mod sam;
 mod settings;
 mod site;
+mod sweep;
 
 use std::path::Path;
 use std::process::{Command, Stdio};

@@ -47,6 +47,7 @@ pub(super) enum Progress {
 
 /// The paging of one window, which may take several days.
 #[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(super) struct Walk {
     pub seen: BTreeSet<Mark>,
     pub total: usize,
