@@ -85,7 +85,7 @@ impl Served for x1::Lease {
         let signal = Signal::Work(worker.clone(), self.queue.clone());
         let look = || {
             let (worker, request) = (worker.clone(), self.clone());
-            hub.store.write(move |tx| leases::lease(tx, &worker, &request))
+            hub.store.claim(move |tx| leases::lease(tx, &worker, &request))
         };
         Ok(hub.store.wait_for(&signal, patience(self.wait_ms), look).await?.unwrap_or_default())
     }

@@ -25,8 +25,8 @@ use crate::callers::Callers;
 pub use crate::calls::Served;
 pub use crate::clock::Clock;
 pub use crate::settings::{PortalSettings, Settings};
-pub use crate::store::OpenError;
 use crate::store::Store;
+pub use crate::store::{DATABASE_FILE, OpenError, PostgresServer, back_up, move_to_postgres};
 
 const HOUSEKEEPING_EVERY: Duration = Duration::from_hours(1);
 
@@ -39,10 +39,10 @@ pub struct Hub {
 }
 
 impl Hub {
-    /// Opens the database in the folder `data`, creating it or bringing it up to date.
+    /// Opens the database that the settings name, or else the one in the folder `data`, creating it or bringing it up to date.
     pub fn open(data: &Path, settings: Settings, clock: Clock) -> Result<Self, OpenError> {
         let settings = Arc::new(settings);
-        let store = Store::open(data, Arc::clone(&settings), clock)?;
+        let store = Store::open(data, &settings, clock)?;
         let callers = Callers::new(settings.callers.clone());
         Ok(Self { store: Arc::new(store), callers: Arc::new(callers), settings })
     }

@@ -8,10 +8,12 @@ use std::time::Duration;
 use contract::OwnershipMap;
 use fingerprint::Masker;
 use ipnet::IpNet;
+use secrecy::ExposeSecret;
 use serde::Deserialize;
-use settings::{Error, File, Listen, Span, Spanned};
+use settings::{Error, File, Listen, SecretVar, Span, Spanned};
 use url::Url;
 
+use crate::PostgresServer;
 use crate::callers::CallersFile;
 
 const LEASE: RangeInclusive<Span> = Span(Duration::from_secs(1))..=Span(Duration::from_hours(24));
@@ -24,6 +26,8 @@ pub struct Settings {
     pub listen: SocketAddr,
     /// How its portal is set up.
     pub portal: PortalSettings,
+    /// Its PostgreSQL server, unless it uses SQLite.
+    pub database: Option<PostgresServer>,
     pub(crate) callers: Option<PathBuf>,
     /// What may be edited, and which repository owns what.
     pub ownership: OwnershipMap,
@@ -89,6 +93,7 @@ struct Sections {
 #[serde(deny_unknown_fields)]
 struct HubSection {
     listen: Option<Listen>,
+    database_env: Option<Spanned<SecretVar>>,
     callers: Option<Spanned<PathBuf>>,
     ownership_map: Option<Spanned<PathBuf>>,
     lease: Option<Spanned<Span>>,
@@ -126,6 +131,7 @@ impl Settings {
                     .map(|site| site.0.origin().ascii_serialization())
                     .collect(),
             },
+            database: hub.database_env.map(|variable| database(file, &variable)).transpose()?,
             callers: hub.callers.map(|path| file.resolve(path.get_ref())),
             ownership: ownership.unwrap_or_default(),
             lease: lease.map_or(Duration::from_mins(1), |span| span.0),
@@ -134,4 +140,12 @@ impl Settings {
             masker: failures,
         })
     }
+}
+
+fn database(file: &File, variable: &Spanned<SecretVar>) -> Result<PostgresServer, Error> {
+    let mistake = |message| file.error_at(variable.span(), message);
+    let url = variable.get_ref().read().map_err(mistake)?;
+    url.expose_secret()
+        .parse()
+        .map_err(|wanted| mistake(format!("in {}: {wanted}", variable.get_ref().name())))
 }

@@ -34,7 +34,7 @@ pub(super) fn routes() -> Router<App> {
 
 async fn lease(State(app): State<App>, call: Incoming) -> Reply {
     let (worker, v1::Lease {}) = call.from(Who::Workers)?.v1(MAX_BODY_BYTES).await?;
-    let leased = app.hub.store.write(move |tx| leases::lease_v1(tx, &worker)).await?;
+    let leased = app.hub.store.claim(move |tx| leases::lease_v1(tx, &worker)).await?;
     Ok(leased.map_or(StatusCode::NO_CONTENT.into_response(), |leased| ok(&leased)))
 }
 

@@ -24,6 +24,7 @@ pub(super) fn admits(tx: &mut Tx, step: &Step) -> Result<bool> {
 }
 
 fn admits_task(tx: &mut Tx, step: &Step) -> Result<bool> {
+    tx.need_to_be_alone()?;
     let task = failures::task(tx, step.subject()?)?;
     if task.delivery.is_some() || task.pattern == OVERFLOW {
         return Ok(true);
@@ -45,6 +46,7 @@ fn admits_task(tx: &mut Tx, step: &Step) -> Result<bool> {
 }
 
 fn admits_alert(tx: &mut Tx, step: &Step, target: &Name) -> Result<bool> {
+    tx.need_to_be_alone()?;
     if alerts::is_summary(tx, &step.subject)? {
         let Some(room_at) = pass(tx, &format!("summaries/{target}"), &step.subject, 1)? else {
             return Ok(true);

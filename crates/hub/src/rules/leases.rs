@@ -100,7 +100,8 @@ fn claim(tx: &mut Tx, wanted: &Wanted) -> Result<Vec<(Step, Grant)>> {
             let due = Step::select(
                 tx,
                 "worker = ?1 AND queue = ?2 AND lane = ?3 AND due_at <= ?4 AND (due_at <= ?5 OR attempt = 0)
-                 AND (expires_at IS NULL OR expires_at <= ?5) ORDER BY due_at, id LIMIT ?6",
+                 AND (expires_at IS NULL OR expires_at <= ?5) ORDER BY due_at, id LIMIT ?6
+                 /* FOR UPDATE SKIP LOCKED */",
                 &[wanted.worker, wanted.queue, lane, &wanted.horizon, &now, &(wanted.max - claimed.len())],
             )?;
             if due.is_empty() {
@@ -118,6 +119,7 @@ fn claim(tx: &mut Tx, wanted: &Wanted) -> Result<Vec<(Step, Grant)>> {
 fn grant(tx: &mut Tx, mut step: Step, holder: Option<Name>) -> Result<Option<(Step, Grant)>> {
     step.lapses += u32::from(step.grant.as_ref().is_some_and(|lapsed| lapsed.holder.is_some()));
     if step.lapses >= MAX_LAPSES {
+        tx.need_to_be_alone()?;
         return stops::give_up(tx, step).map(|()| None);
     }
     if !caps::admits(tx, &step)? {

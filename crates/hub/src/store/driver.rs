@@ -2,12 +2,15 @@
 
 use contract::Refusal;
 
-use super::Value;
+use super::{Signal, Value};
 
-/// Whether a transaction may change anything.
+/// What a transaction may do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Access {
     Read,
+    /// Lease steps that it has locked, while other claims do the same.
+    Claim,
+    /// Anything, with nothing else changing meanwhile.
     Write,
 }
 
@@ -27,14 +30,25 @@ pub(super) trait Driver: Send {
 
     /// Runs a migration, after filling in `{serial}`, `{integer}`, `{bytes}` and `{clustered}`.
     fn migrate(&mut self, script: &str) -> Result<(), DriverError>;
+
+    /// Has `signal` reach the other hubs on this database, if this transaction commits.
+    fn tell_others(&mut self, _signal: &Signal) -> Result<(), DriverError> {
+        Ok(())
+    }
 }
 
 /// A database's failure, with what a caller should be told of it.
 #[derive(Debug, thiserror::Error)]
 #[error("{detail}")]
 pub struct DriverError {
-    pub(super) refusal: Refusal,
-    pub(super) detail: String,
+    refusal: Refusal,
+    detail: String,
+}
+
+impl DriverError {
+    pub(super) fn new(refusal: Refusal, detail: impl Into<String>) -> Self {
+        Self { refusal, detail: detail.into() }
+    }
 }
 
 impl From<DriverError> for Refusal {

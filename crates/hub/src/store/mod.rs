@@ -1,9 +1,12 @@
 //! Durable transactions. The rules above are written once, against [`Tx`]; a driver below runs them.
 
 mod driver;
+mod pool;
+mod postgres;
 mod schema;
-mod session;
+mod server;
 mod sqlite;
+mod transfer;
 mod tx;
 mod value;
 
@@ -16,11 +19,19 @@ use tokio::sync::broadcast;
 use tokio::time::{Instant, timeout_at};
 
 use self::driver::{Access, Driver, DriverError};
-use self::session::{Connection, Session};
+use self::pool::{Connection, Pool};
+use self::postgres::Postgres;
+pub use self::server::PostgresServer;
 use self::sqlite::Sqlite;
+pub use self::transfer::{back_up, move_to_postgres};
 pub(crate) use self::tx::{Signal, Tx};
 pub(crate) use self::value::{Column, FromRow, Json, Param, Row, Value, stored_as_text};
 use crate::{Clock, Settings};
+
+/// The SQLite database's name in the data folder.
+pub const DATABASE_FILE: &str = "hub.db";
+
+const READERS: usize = 2;
 
 /// A waiter that falls this far behind looks again, in case it missed its signal.
 const SIGNAL_BACKLOG: usize = 256;
@@ -38,6 +49,9 @@ pub enum OpenError {
         /// The latest that this release knows.
         known: usize,
     },
+    /// The database that was to be filled is not empty.
+    #[error("that PostgreSQL database already holds records; name an unused one")]
+    InUse,
     /// The database said no.
     #[error("cannot open the database")]
     Database(#[from] DriverError),
@@ -53,31 +67,79 @@ pub(crate) enum Look<T> {
     Nothing(Option<Duration>),
 }
 
-/// One writer, so that concurrent calls share a commit, and one reader, so that a list holds up no write.
+/// One writer, so that concurrent calls share a commit, and readers, so that a list holds up no write.
 pub(crate) struct Store {
-    reader: Session,
-    writer: Session,
+    readers: Pool,
+    /// Only where claims can run side by side.
+    claimer: Option<Pool>,
+    writer: Pool,
     signals: broadcast::Sender<Signal>,
+}
+
+/// The PostgreSQL client blocks on a runtime of its own, which cannot be done from inside the caller's.
+fn off_runtime<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| scope.spawn(work).join())
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 impl Store {
     pub(crate) fn open(
         data: &Path,
-        settings: Arc<Settings>,
+        settings: &Arc<Settings>,
         clock: Clock,
     ) -> Result<Self, OpenError> {
-        let connect = || Sqlite::open(&data.join("hub.db")).map(Box::new);
-        let mut driver = connect()?;
-        schema::migrate(&mut *driver)?;
+        let connect = |access| -> Result<Box<dyn Driver>, DriverError> {
+            Ok(match &settings.database {
+                Some(server) => Box::new(Postgres::new(server.clone())),
+                None => Box::new(Sqlite::open(&data.join(DATABASE_FILE), access)?),
+            })
+        };
+        off_runtime(|| schema::migrate(&mut *connect(Access::Write)?))?;
 
         let (signals, _) = broadcast::channel(SIGNAL_BACKLOG);
         let wake = signals.clone();
-        let start = move |driver: Box<dyn Driver>, access| {
-            let (settings, clock, signals) = (Arc::clone(&settings), clock.clone(), wake.clone());
-            Session::start(Connection { driver, access, settings, clock, signals })
+        let pool = move |access, size| -> Result<Pool, OpenError> {
+            let connection = |_| {
+                let (settings, clock, signals) =
+                    (Arc::clone(settings), clock.clone(), wake.clone());
+                connect(access).map(|driver| Connection {
+                    driver,
+                    access,
+                    settings,
+                    clock,
+                    signals,
+                })
+            };
+            Ok(Pool::start((0..size).map(connection).collect::<Result<_, _>>()?)?)
         };
-        let writer = start(driver, Access::Write)?;
-        Ok(Self { reader: start(connect()?, Access::Read)?, writer, signals })
+        let mut claimer = None;
+        if let Some(server) = settings.database.clone() {
+            claimer = Some(pool(Access::Claim, 1)?);
+            let waiters = signals.downgrade();
+            std::thread::Builder::new()
+                .name("relay".into())
+                .spawn(move || postgres::relay(&server, &waiters))?;
+        }
+        Ok(Self {
+            readers: pool(Access::Read, READERS)?,
+            claimer,
+            writer: pool(Access::Write, 1)?,
+            signals,
+        })
+    }
+
+    /// Runs a rule that leases steps: beside other hubs' claims if it can, and otherwise as a write.
+    pub(crate) async fn claim<T: Send + 'static>(
+        &self,
+        rule: impl FnOnce(&mut Tx) -> Result<T, Refusal> + Clone + Send + 'static,
+    ) -> Result<T, Refusal> {
+        if let Some(claimer) = &self.claimer {
+            match claimer.call(rule.clone()).await {
+                Err(Refusal::Busy) => {}
+                claimed => return claimed,
+            }
+        }
+        self.write(rule).await
     }
 
     /// Runs `rule`, and answers once what it did is durable.
@@ -101,7 +163,7 @@ impl Store {
         &self,
         rule: impl FnOnce(&mut Tx) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, Refusal> {
-        self.reader.call(rule).await
+        self.readers.call(rule).await
     }
 
     /// Looks, and looks again after each `signal`, until something is found or `patience` runs out.
@@ -122,7 +184,14 @@ impl Store {
                     wait.map_or(deadline, |wait| Instant::now() + wait.min(patience))
                 }
             };
-            let heard = async { while signals.recv().await.is_ok_and(|heard| heard != *signal) {} };
+            let heard = async {
+                while signals
+                    .recv()
+                    .await
+                    .is_ok_and(|heard| heard != *signal && heard != Signal::Anything)
+                {
+                }
+            };
             let _ = timeout_at(wake_at.min(deadline), heard).await;
         }
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use contract::Refusal;
 use rusqlite::types::{Assign, ValueRef};
-use rusqlite::{Connection, ErrorCode, ToSql, params_from_iter};
+use rusqlite::{Connection, ErrorCode, OpenFlags, ToSql, params_from_iter};
 
 use super::Value;
 use super::driver::{Access, Driver, DriverError};
@@ -15,30 +15,60 @@ const SETUP: &str = "
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = FULL;
     PRAGMA temp_store = MEMORY;
-    PRAGMA cache_size = -8000;
     PRAGMA journal_size_limit = 67108864;
 ";
 
 /// More than the hub has statements, so that none is ever prepared twice.
 const CACHED_STATEMENTS: usize = 256;
 
+const WRITER_CACHE_KIB: i32 = 8000;
+const READER_CACHE_KIB: i32 = 1000;
+
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub(super) struct Sqlite(Connection);
 
 impl Sqlite {
-    pub(super) fn open(path: &Path) -> Result<Self, DriverError> {
-        let connection = Connection::open(path)?;
+    pub(super) fn open(path: &Path, access: Access) -> Result<Self, DriverError> {
+        let database = Self::set_up(Connection::open(path)?)?;
+        let cache_kib = if access == Access::Read { READER_CACHE_KIB } else { WRITER_CACHE_KIB };
+        database.0.pragma_update(None, "cache_size", -cache_kib)?;
+        Ok(database)
+    }
+
+    pub(super) fn open_existing(path: &Path) -> Result<Self, DriverError> {
+        Self::set_up(Connection::open_with_flags(
+            path,
+            OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE,
+        )?)
+    }
+
+    fn set_up(connection: Connection) -> Result<Self, DriverError> {
         connection.busy_timeout(BUSY_TIMEOUT)?;
         connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
         connection.execute_batch(SETUP)?;
         Ok(Self(connection))
     }
+
+    /// Hands a whole table to `take`, `page` rows at a time.
+    pub(super) fn scan(
+        &self,
+        table: &str,
+        page: usize,
+        mut take: impl FnMut(&[Vec<Value>]) -> Result<(), DriverError>,
+    ) -> Result<(), DriverError> {
+        let mut statement = self.0.prepare(&format!("SELECT * FROM {table}"))?;
+        let mut rows = statement.query_map([], cells)?.peekable();
+        while rows.peek().is_some() {
+            take(&rows.by_ref().take(page).collect::<Result<Vec<_>, _>>()?)?;
+        }
+        Ok(())
+    }
 }
 
 impl Driver for Sqlite {
     fn begin(&mut self, access: Access) -> Result<(), DriverError> {
-        let begin = if access == Access::Write { "BEGIN IMMEDIATE" } else { "BEGIN" };
+        let begin = if access == Access::Read { "BEGIN" } else { "BEGIN IMMEDIATE" };
         self.execute(begin, &[]).map(drop)
     }
 
@@ -52,10 +82,7 @@ impl Driver for Sqlite {
         params: &[Value],
     ) -> Result<Vec<Vec<Value<'static>>>, DriverError> {
         let mut statement = self.0.prepare_cached(sql)?;
-        let width = statement.column_count();
-        let rows = statement.query_map(params_from_iter(params), |row| {
-            (0..width).map(|index| row.get_ref(index).map(owned)).collect()
-        })?;
+        let rows = statement.query_map(params_from_iter(params), cells)?;
         Ok(rows.collect::<Result<_, _>>()?)
     }
 
@@ -67,6 +94,10 @@ impl Driver for Sqlite {
             .replace("{clustered}", "WITHOUT ROWID");
         Ok(self.0.execute_batch(&script)?)
     }
+}
+
+fn cells(row: &rusqlite::Row) -> rusqlite::Result<Vec<Value<'static>>> {
+    (0..row.as_ref().column_count()).map(|index| row.get_ref(index).map(owned)).collect()
 }
 
 fn owned(cell: ValueRef) -> Value<'static> {
@@ -97,6 +128,6 @@ impl From<rusqlite::Error> for DriverError {
             Some(ErrorCode::DatabaseBusy | ErrorCode::SystemIoFailure) => Refusal::StoreSlow,
             _ => Refusal::Unexpected,
         };
-        Self { refusal, detail: error.to_string() }
+        Self::new(refusal, error.to_string())
     }
 }

@@ -3,24 +3,28 @@
 use contract::x1::Queue;
 use contract::{Name, Refusal};
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
-use super::driver::Driver;
+use super::driver::{Access, Driver};
 use super::{FromRow, Param, Row, Value};
 use crate::Settings;
 
 /// Something that a waiting call may want to hear of.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Signal {
     /// A worker's queue has changed.
     Work(Name, Queue),
     /// The ledger has grown.
     Ledger,
+    /// Any signal may have been missed.
+    Anything,
 }
 
 /// One call's view of the database, the time and the settings. An error undoes all that it did.
 pub(crate) struct Tx<'a> {
     pub(crate) now: Timestamp,
     pub(crate) settings: &'a Settings,
+    pub(super) access: Access,
     pub(super) driver: &'a mut dyn Driver,
     pub(super) signals: &'a mut Vec<Signal>,
 }
@@ -60,6 +64,11 @@ impl Tx<'_> {
             tracing::error!("a row is missing from: {sql}");
             Refusal::BadRecord
         })
+    }
+
+    /// Gives a [claim](super::Store::claim) up, to be run again as a write, if it is about to do more than lease.
+    pub(crate) fn need_to_be_alone(&self) -> Result<(), Refusal> {
+        if self.access == Access::Write { Ok(()) } else { Err(Refusal::Busy) }
     }
 
     /// Wakes whoever waits for `signal`, once this transaction is committed.

@@ -1,7 +1,7 @@
-//! A thread that owns one connection, and runs the calls that are waiting in one transaction.
+//! A pool of connections, each on its own thread. A thread runs the calls that are waiting in one transaction.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::thread::JoinHandle;
 
 use contract::Refusal;
@@ -17,7 +17,7 @@ const MAX_WAITING: usize = 1024;
 /// The most calls that share one commit.
 const MAX_GROUP: usize = 128;
 
-/// A call on its way through a session, with its result's type hidden.
+/// A call on its way through a pool, with its result's type hidden.
 trait Job: Send {
     fn run(&mut self, tx: &mut Tx) -> Result<(), Refusal>;
 
@@ -46,7 +46,7 @@ impl<F: FnOnce(&mut Tx) -> Result<T, Refusal> + Send, T: Send> Job for Call<F, T
     }
 }
 
-/// What a session's thread works with.
+/// What a pool's thread works with.
 pub(super) struct Connection {
     pub(super) driver: Box<dyn Driver>,
     pub(super) access: Access,
@@ -56,10 +56,20 @@ pub(super) struct Connection {
 }
 
 impl Connection {
-    fn serve(mut self, jobs: &mpsc::Receiver<Box<dyn Job>>) {
-        while let Ok(first) = jobs.recv() {
-            let mut group: Vec<_> =
-                [first].into_iter().chain(jobs.try_iter()).take(MAX_GROUP).collect();
+    fn serve(mut self, queue: &Mutex<mpsc::Receiver<Box<dyn Job>>>) {
+        // Reads have no commit to share, and a quick one should not wait for a slow one.
+        let most = if self.access == Access::Read { 1 } else { MAX_GROUP };
+        let next_group = || {
+            let jobs = queue.lock().ok()?;
+            Some(
+                [jobs.recv().ok()?]
+                    .into_iter()
+                    .chain(jobs.try_iter())
+                    .take(most)
+                    .collect::<Vec<_>>(),
+            )
+        };
+        while let Some(mut group) = next_group() {
             let mut signals = Vec::new();
             let committed = self.transact(&mut group, &mut signals);
             if committed.is_err() {
@@ -83,7 +93,7 @@ impl Connection {
     ) -> Result<(), Refusal> {
         self.driver.begin(self.access)?;
         let (now, settings) = (self.clock.now(), &*self.settings);
-        let mut tx = Tx { now, settings, driver: &mut *self.driver, signals };
+        let mut tx = Tx { now, settings, access: self.access, driver: &mut *self.driver, signals };
         if let [only] = group {
             // A savepoint copies every page that it touches, which a large batch would feel.
             only.run(&mut tx)?;
@@ -92,20 +102,29 @@ impl Connection {
                 let _kept_by_the_job = tx.apart(|tx| job.run(tx))?;
             }
         }
-        tx.run("COMMIT", &[]).map(drop)
+        signals.iter().try_for_each(|signal| self.driver.tell_others(signal))?;
+        Ok(self.driver.execute("COMMIT", &[]).map(drop)?)
     }
 }
 
-/// The way to a [`Connection`] on its own thread. Dropping it closes the connection.
-pub(super) struct Session(Option<(Jobs, JoinHandle<()>)>);
+/// The way to some [`Connection`]s. Dropping it closes them.
+pub(super) struct Pool {
+    jobs: Option<mpsc::SyncSender<Box<dyn Job>>>,
+    threads: Vec<JoinHandle<()>>,
+}
 
-type Jobs = mpsc::SyncSender<Box<dyn Job>>;
-
-impl Session {
-    pub(super) fn start(connection: Connection) -> std::io::Result<Self> {
+impl Pool {
+    pub(super) fn start(connections: Vec<Connection>) -> std::io::Result<Self> {
         let (jobs, queue) = mpsc::sync_channel(MAX_WAITING);
-        let thread = std::thread::Builder::new().name("store".into());
-        Ok(Self(Some((jobs, thread.spawn(move || connection.serve(&queue))?))))
+        let queue = Arc::new(Mutex::new(queue));
+        let start = |connection: Connection| {
+            let queue = Arc::clone(&queue);
+            std::thread::Builder::new().name("store".into()).spawn(move || connection.serve(&queue))
+        };
+        Ok(Self {
+            jobs: Some(jobs),
+            threads: connections.into_iter().map(start).collect::<Result<_, _>>()?,
+        })
     }
 
     pub(super) async fn call<T: Send + 'static>(
@@ -114,16 +133,16 @@ impl Session {
     ) -> Result<T, Refusal> {
         let (caller, answer) = oneshot::channel();
         let call = Call { rule: Some(rule), result: Err(Refusal::Unexpected), caller };
-        let (jobs, _) = self.0.as_ref().ok_or(Refusal::Busy)?;
+        let jobs = self.jobs.as_ref().ok_or(Refusal::Busy)?;
         jobs.try_send(Box::new(call)).map_err(|_| Refusal::Busy)?;
         answer.await.unwrap_or(Err(Refusal::Unexpected))
     }
 }
 
-impl Drop for Session {
+impl Drop for Pool {
     fn drop(&mut self) {
-        if let Some((jobs, thread)) = self.0.take() {
-            drop(jobs);
+        self.jobs = None;
+        for thread in self.threads.drain(..) {
             let _ = thread.join();
         }
     }

@@ -1,0 +1,74 @@
+//! Copying a SQLite database: to a file, or to PostgreSQL.
+
+use std::path::Path;
+
+use super::driver::{Access, Driver};
+use super::postgres::Postgres;
+use super::sqlite::Sqlite;
+use super::{DATABASE_FILE, OpenError, PostgresServer, Value, off_runtime, schema};
+
+/// Keeps a statement well under PostgreSQL's 65,535 parameters.
+const ROWS_PER_INSERT: usize = 500;
+
+/// Writes a consistent copy of the database in `data` to a new file. A hub may be running on it.
+pub fn back_up(data: &Path, copy: &Path) -> Result<(), OpenError> {
+    let mut database = Sqlite::open_existing(&data.join(DATABASE_FILE))?;
+    database.execute("VACUUM INTO ?1", &[Value::Text(copy.to_string_lossy())])?;
+    Ok(std::fs::File::open(copy)?.sync_all()?)
+}
+
+/// Copies the database in `data` into an unused PostgreSQL database, whole or not at all. Every id is kept.
+pub fn move_to_postgres(data: &Path, server: &PostgresServer) -> Result<(), OpenError> {
+    off_runtime(|| {
+        let mut from = Sqlite::open_existing(&data.join(DATABASE_FILE))?;
+        let mut to = Postgres::new(server.clone());
+        schema::migrate(&mut from)?;
+        schema::migrate(&mut to)?;
+        from.begin(Access::Read)?;
+        to.begin(Access::Write)?;
+        let used = "SELECT 1 FROM ledger UNION ALL SELECT 1 FROM failures LIMIT 1";
+        if !to.query(used, &[])?.is_empty() {
+            return Err(OpenError::InUse);
+        }
+        let tables =
+            "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'";
+        for table in from.query(tables, &[])?.concat() {
+            if let Value::Text(table) = table {
+                copy_table(&from, &mut to, &table)?;
+            }
+        }
+        resume_numbering(&mut to)?;
+        to.execute("COMMIT", &[])?;
+        Ok(())
+    })
+}
+
+fn copy_table(from: &Sqlite, to: &mut Postgres, table: &str) -> Result<(), OpenError> {
+    to.execute(&format!("DELETE FROM {table}"), &[])?;
+    Ok(from.scan(table, ROWS_PER_INSERT, |rows| {
+        let mut numbers = 1..;
+        let tuple = |row: &Vec<Value>| {
+            let params: Vec<_> =
+                numbers.by_ref().take(row.len()).map(|n: usize| format!("?{n}")).collect();
+            format!("({})", params.join(", "))
+        };
+        let tuples: Vec<_> = rows.iter().map(tuple).collect();
+        to.execute(&format!("INSERT INTO {table} VALUES {}", tuples.join(", ")), &rows.concat())
+            .map(drop)
+    })?)
+}
+
+/// Has each `{serial}` column carry on after the rows that were copied into it.
+fn resume_numbering(to: &mut Postgres) -> Result<(), OpenError> {
+    let serials = "SELECT table_name::text, column_name::text FROM information_schema.columns
+                   WHERE is_identity = 'YES' AND table_schema = current_schema()";
+    for serial in to.query(serials, &[])? {
+        if let [Value::Text(table), Value::Text(column)] = &serial[..] {
+            let sql = format!(
+                "SELECT setval(pg_get_serial_sequence('{table}', '{column}'), MAX({column})) FROM {table}"
+            );
+            to.execute(&sql, &[])?;
+        }
+    }
+    Ok(())
+}
