@@ -116,7 +116,8 @@ impl Worker for Trawl {
     fn profile(&self) -> Profile {
         let sources: Vec<_> = self.sources.iter().map(|source| source.schedule.clone()).collect();
         let settings = config::digest(&(RULES_VERSION, &self.rules, &sources));
-        let (rules, queues) = (REGISTRY.digest(&settings.to_string()), vec![Queue::Main, Queue::Sources]);
+        let (rules, queues) =
+            (REGISTRY.digest(&settings.to_string()), vec![Queue::Main, Queue::Sources]);
         Profile { sources, run_now: self.run_now, ..Profile::new(rules, REGISTRY.names(), queues) }
     }
 
@@ -128,7 +129,8 @@ impl Worker for Trawl {
         match step.work {
             Work::Item { state: State::Discovered, found, .. } => Ok(self.settle(&found)),
             Work::Source { name, cursor } => {
-                let unknown = || Failure::needs_subtool("this Trawl's settings have no such source");
+                let unknown =
+                    || Failure::needs_subtool("this Trawl's settings have no such source");
                 let source = self.source(name.as_str()).ok_or_else(unknown)?;
                 self.check_secrets(source).map_err(Failure::parse)?;
                 run::step(self, source, cursor, &step.lease, outbox).await

@@ -14,8 +14,8 @@ use serde::Deserialize;
 use url::Url;
 use worker::Registry;
 
-use crate::config::Source;
 pub(crate) use self::web_sweep::PAGE_READ;
+use crate::config::Source;
 use crate::document::{Document, Format, unreadable};
 use crate::fetch::Wall;
 use crate::harvest::Harvest;
@@ -93,7 +93,9 @@ fn recognise_download<'a>(
     let start = String::from_utf8_lossy(&start).to_lowercase().replace(['"', '\''], "");
     Err(match WALLS.iter().find(|(sign, _)| start.contains(sign)) {
         Some(&(_, wall)) => crate::fetch::Error::Blocked(wall).into(),
-        None => Failure::parse(format!("the url gives {} in place of data", document.format.noun())),
+        None => {
+            Failure::parse(format!("the url gives {} in place of data", document.format.noun()))
+        }
     })
 }
 
