@@ -1,5 +1,6 @@
 //! What live sources remember from one run to the next, with a real hub.
 
+#[cfg(test)]
 #[expect(dead_code, reason = "Trawl's own tests use the rest")]
 #[path = "../../../trawl/tests/it/site.rs"]
 mod web;
