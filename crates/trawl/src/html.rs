@@ -2,6 +2,7 @@
 
 mod head;
 mod opening;
+mod packed;
 mod wall;
 
 use std::cell::RefCell;
@@ -14,8 +15,9 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use html_escape::decode_html_entities;
 use lol_html::html_content::{Element, TextType};
 use lol_html::{HandlerResult, HtmlRewriter, MemorySettings, Settings, doc_text, element, end_tag};
+use serde::{Deserialize, Serialize};
 
-pub(crate) use self::{head::Head, opening::opening};
+pub(crate) use self::{head::Head, opening::opening, packed::Packed};
 use crate::document::unreadable;
 use crate::guard::Guarded;
 
@@ -24,6 +26,9 @@ const MAX_PAGE_BYTES: usize = 8 << 20;
 
 /// The most links on a page.
 const MAX_ANCHORS: usize = 50_000;
+
+/// How many links of a long page are packed together.
+const PACK_ANCHORS: usize = 1000;
 
 /// How many names of one link are kept besides its text.
 const MAX_HINTS: usize = 4;
@@ -50,7 +55,7 @@ const INLINE: &[&str] = &[
 const CONTAINERS: &[&str] = &["a", "article", "div", "main", "ol", "section", "table", "ul"];
 
 /// A link as the page has it, with entities decoded.
-#[derive(Debug, Default, Hash)]
+#[derive(Debug, Default, Hash, Deserialize, Serialize)]
 pub(crate) struct Anchor {
     pub href: String,
     /// The text that shows or, in a link round a whole card, its heading.
@@ -62,6 +67,8 @@ pub(crate) struct Anchor {
 /// All that is kept of a page.
 #[derive(Debug, Default)]
 pub(crate) struct Page {
+    /// The links before `anchors`. Only [`read_packed`] leaves any here.
+    pub packed: Vec<Packed>,
     pub anchors: Vec<Anchor>,
     pub head: Head,
     /// The text outside links, a line for each block.
@@ -89,12 +96,27 @@ struct Scan {
     open_icons: usize,
     open_containers: usize,
     is_whole_page: bool,
+    /// How many links are packed together, if any are.
+    pack: Option<usize>,
+    links: usize,
     in_title: bool,
     saw_end: bool,
 }
 
 /// Reads a page. If it breaks off, what came before is returned beside the failure.
 pub(crate) fn read(input: impl Read, encoding: &'static Encoding) -> (Page, Result<(), Failure>) {
+    scan(input, encoding, Scan::default())
+}
+
+/// Like [`read`], in little memory however many links the page has.
+pub(crate) fn read_packed(
+    input: impl Read,
+    encoding: &'static Encoding,
+) -> (Page, Result<(), Failure>) {
+    scan(input, encoding, Scan { pack: Some(PACK_ANCHORS), ..Scan::default() })
+}
+
+fn scan(input: impl Read, encoding: &'static Encoding, scan: Scan) -> (Page, Result<(), Failure>) {
     let mut total = 0;
     let input = Guarded::new(input, |read| {
         total += read;
@@ -102,7 +124,7 @@ pub(crate) fn read(input: impl Read, encoding: &'static Encoding) -> (Page, Resu
     });
     let input = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(input);
 
-    let shared = Rc::new(RefCell::new(Scan::default()));
+    let shared = Rc::new(RefCell::new(scan));
     let settings = Settings::new()
         .append_element_content_handler(element!("*", |element| open(&shared, element)))
         .append_document_content_handler(doc_text!(|chunk| {
@@ -118,12 +140,16 @@ pub(crate) fn read(input: impl Read, encoding: &'static Encoding) -> (Page, Resu
     let mut scan = shared.take();
     decode(&mut scan.page.text);
     decode(&mut scan.page.head.title);
-    for anchor in &mut scan.page.anchors {
+    finish(&mut scan.page.anchors);
+    scan.page.ends_open = !scan.saw_end || (scan.is_whole_page && scan.open_containers > 0);
+    (scan.page, parsed.map_err(unreadable))
+}
+
+fn finish(anchors: &mut [Anchor]) {
+    for anchor in anchors {
         anchor.text.truncate(anchor.text.trim_end().len());
         decode(&mut anchor.text);
     }
-    scan.page.ends_open = !scan.saw_end || (scan.is_whole_page && scan.open_containers > 0);
-    (scan.page, parsed.map_err(unreadable))
 }
 
 fn decode(text: &mut String) {
@@ -176,9 +202,7 @@ fn open(shared: &Rc<RefCell<Scan>>, element: &mut Element<'_, '_>) -> HandlerRes
         "a" | "area" | "frame" => {
             scan.place = Place::Outside;
             if let Some(href) = get(if tag == "frame" { "src" } else { "href" }) {
-                if scan.page.anchors.len() == MAX_ANCHORS {
-                    return Err("the page is over the limit of fifty thousand links".into());
-                }
+                scan.make_room()?;
                 let hints = hints(&["aria-label", "title", "alt"]).collect();
                 scan.page.anchors.push(Anchor { href, text: String::new(), hints });
                 if tag == "a" {
@@ -236,6 +260,21 @@ fn open(shared: &Rc<RefCell<Scan>>, element: &mut Element<'_, '_>) -> HandlerRes
 }
 
 impl Scan {
+    /// Prepares for one more link.
+    fn make_room(&mut self) -> HandlerResult {
+        self.links += 1;
+        if self.links > MAX_ANCHORS {
+            return Err("the page is over the limit of fifty thousand links".into());
+        }
+        let Page { packed, anchors, .. } = &mut self.page;
+        if self.pack == Some(anchors.len()) {
+            finish(anchors);
+            packed.push(Packed::new(anchors)?);
+            anchors.clear();
+        }
+        Ok(())
+    }
+
     fn anchor(&mut self) -> Option<&mut Anchor> {
         self.page.anchors.last_mut().filter(|_| self.place != Place::Outside)
     }

@@ -26,7 +26,9 @@ pub(super) struct Signs {
 
 impl Page {
     fn is_bare(&self) -> bool {
-        self.anchors.len() <= FEW_LINKS && self.text.len() <= FEW_TEXT_BYTES
+        self.packed.is_empty()
+            && self.anchors.len() <= FEW_LINKS
+            && self.text.len() <= FEW_TEXT_BYTES
     }
 
     pub(super) fn look_for_wall(&mut self, tag: &str, element: &Element<'_, '_>) {

@@ -84,7 +84,7 @@ impl Reading<'_, '_> {
                 return Err(Failure::needs_subtool(why));
             }
         }
-        let (mut page, ended) = html::read(document.bytes, encoding);
+        let (mut page, ended) = html::read_packed(document.bytes, encoding);
         self.outcome.is_page = true;
         self.outcome.title.clone_from(&page.head.title);
         if page.head.tags.noindex {
@@ -97,7 +97,7 @@ impl Reading<'_, '_> {
         page.anchors
             .extend(page.head.refresh.clone().map(|href| Anchor { href, ..Anchor::default() }));
         page.anchors.retain(|anchor| href::is_link(&anchor.href));
-        if ended.is_ok() && page.anchors.is_empty() && page.has_script {
+        if ended.is_ok() && page.packed.is_empty() && page.anchors.is_empty() && page.has_script {
             self.note("a page has no links without JavaScript");
         }
         // On the web it is the transport that knows a cut page from a careless one.
@@ -121,6 +121,7 @@ impl Reading<'_, '_> {
             self.note("a page asks that its links be left alone (nofollow)");
             // A stub that only forwards is a redirect, and says `nofollow` out of habit.
             page.anchors.retain(|anchor| Some(&anchor.href) == page.head.refresh.as_ref());
+            page.packed.clear();
             page.head.lists.clear();
         }
         // Blogs announce a feed of comments on every page, so only the start page is believed.
@@ -129,21 +130,31 @@ impl Reading<'_, '_> {
                 self.add_list(list, base);
             }
         }
-        self.anchors(&page, own.as_ref(), base);
+        for mut anchors in page.packed.iter().map(html::Packed::unpack) {
+            anchors.retain(|anchor| href::is_link(&anchor.href));
+            self.anchors(&anchors, None, own.as_ref(), base);
+        }
+        self.anchors(&page.anchors, page.head.refresh.as_ref(), own.as_ref(), base);
     }
 
-    fn anchors(&mut self, page: &Page, own: Option<&Url>, base: Option<&Url>) {
+    fn anchors(
+        &mut self,
+        anchors: &[Anchor],
+        refresh: Option<&String>,
+        own: Option<&Url>,
+        base: Option<&Url>,
+    ) {
         let (own, via) = self.whereabouts(own);
         let own = own.as_ref().map(frontier::key);
         // A card links to one place by its picture, its name and a "Read more". The name is wanted.
         let namesakes = LazyCell::new(|| {
             let mut named = HashMap::new();
-            for anchor in page.anchors.iter().filter(|anchor| title::of(anchor).is_some()) {
+            for anchor in anchors.iter().filter(|anchor| title::of(anchor).is_some()) {
                 named.entry(anchor.href.as_str()).or_insert(anchor);
             }
             named
         });
-        for anchor in &page.anchors {
+        for anchor in anchors {
             let as_written = hash((href::context(&anchor.href, base), anchor));
             if self.sieve.judged.recalls(as_written) {
                 continue;
@@ -158,7 +169,7 @@ impl Reading<'_, '_> {
                         self.harvest.leave_out(&link.address, "the page itself");
                         continue;
                     }
-                    let is_refresh = page.head.refresh.as_ref() == Some(&anchor.href);
+                    let is_refresh = refresh == Some(&anchor.href);
                     let depth = self.context.depth.saturating_add((!is_refresh).into());
                     let from = self.context.referrer(depth, false);
                     self.sieve.sift(link, &anchor.text, from, self.harvest);

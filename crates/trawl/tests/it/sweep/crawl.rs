@@ -190,6 +190,15 @@ fn a_long_page_is_read_to_its_end_in_the_encoding_that_the_server_names() {
 }
 
 #[test]
+fn thousands_of_links_on_one_page_keep_their_order_and_their_text() {
+    let links = (0..2500).map(|n| format!("<a href=//b.gov/{n}>R&amp;D tool {n} </a>"));
+    let body = links.collect::<Vec<_>>().concat();
+    let site = Site::start(move |_| Reply::html(body.clone()));
+    let titles: Vec<_> = (0..2500).map(|n| format!("R&D tool {n}")).collect();
+    assert_eq!(sweep(&site, "/", "").column(1), titles);
+}
+
+#[test]
 fn a_preview_takes_an_address_in_place_of_a_name() {
     let site = tree();
     let settings = site.settings("0s", HOSTS);
