@@ -1,0 +1,4 @@
+//! Tests of the portal over HTTP, each with a hub of its own in this process.
+
+mod harness;
+mod listener;
