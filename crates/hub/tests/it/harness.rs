@@ -1,4 +1,4 @@
-//! A hub of its own for each test.
+//! A hub of its own for each test: on SQLite or, if `LUGGER_TEST_STORE` is `postgres`, on a new database there.
 
 use std::sync::{Arc, Mutex};
 
@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 pub const DAY: &str = "2026-01-05";
 pub const TARGET: &str = "catalog.rates.summary";
 
-const MAP: &str = r#"{
+pub const MAP: &str = r#"{
   "elements": {"catalog.rates.summary": {"repository": "site", "file": "rates.json", "kind": "DATA"}},
   "workers": {"trawl": "intake"}
 }"#;
@@ -22,6 +22,7 @@ const CALLERS: &str = "trawl sextant assay countersign waybill moldloft shakedow
                        bellbuoy conn shipkeeper owner cron";
 
 pub struct TestHub {
+    pub hub: Hub,
     pub folder: TempDir,
     pub url: String,
     pub http: reqwest::Client,
@@ -35,6 +36,17 @@ impl TestHub {
 
     /// Each caller's token is its name.
     pub async fn with(map: &str, hub_settings: &str, pow_bits: u32) -> Self {
+        let on_postgres = std::env::var("LUGGER_TEST_STORE").is_ok_and(|store| store == "postgres");
+        Self::on(
+            on_postgres.then(crate::postgres::new_database).as_deref(),
+            map,
+            hub_settings,
+            pow_bits,
+        )
+        .await
+    }
+
+    pub async fn on(database: Option<&str>, map: &str, hub_settings: &str, pow_bits: u32) -> Self {
         let folder = tempfile::tempdir().expect("a folder");
         std::fs::write(folder.path().join("map.json"), map).expect("a map");
         std::fs::write(folder.path().join("callers.json"), r#"{"callers": {}}"#).expect("callers");
@@ -46,16 +58,18 @@ impl TestHub {
         let now = Arc::new(Mutex::new(format!("{DAY}T09:00:00Z").parse().expect("a time")));
         let shared = Arc::clone(&now);
         let clock = Clock::new(move || *shared.lock().expect("the clock"));
-        let hub = Hub::open(folder.path(), Settings::read(&file).expect("settings"), clock)
-            .expect("a hub");
+        let mut settings = Settings::read(&file).expect("settings");
+        settings.database = database.map(|url| url.parse().expect("a URL"));
+        let hub = Hub::open(folder.path(), settings, clock).expect("a hub");
         for caller in CALLERS.split_whitespace() {
             hub.admit(caller, Name::fixed(caller));
         }
         let listener = TcpListener::bind("127.0.0.1:0").await.expect("a port");
         let url = format!("http://{}", listener.local_addr().expect("an address"));
-        tokio::spawn(async move { hub.serve(listener, CancellationToken::new()).await });
+        let served = hub.clone();
+        tokio::spawn(async move { served.serve(listener, CancellationToken::new()).await });
         let http = worker::http_client().tls_certs_only([]).build().expect("a client");
-        Self { folder, url, http, now }
+        Self { hub, folder, url, http, now }
     }
 
     pub fn wait(&self, length: &str) {

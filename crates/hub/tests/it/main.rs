@@ -6,6 +6,7 @@ mod failures;
 mod finds;
 mod harness;
 mod intake;
+mod postgres;
 mod refusals;
 mod runtime;
 mod sources;

@@ -62,7 +62,7 @@ async fn a_panic_fails_only_its_own_step() {
 
 #[tokio::test]
 async fn a_long_step_keeps_its_lease_and_a_stop_hands_it_back() {
-    let hub = TestHub::with("{}", "lease = '1s'", 8).await;
+    let hub = TestHub::on(None, "{}", "lease = '1s'", 8).await;
     hub.record("https://example.org/hang").await;
     let stop = Stop::new();
     let (running, starts) = start(&hub, false, stop.clone());
