@@ -1,59 +1,187 @@
-//! Where tasks are kept. Each kind of forge offers the same operations, and each can be repeated.
+//! Where tasks and edits are kept. Each kind of forge offers the same operations, and each
+//! operation can be repeated.
 
+mod edit;
 mod git;
+mod hosted;
+mod http;
+mod inert;
+mod plain;
 mod section;
+mod settings;
+mod ticket;
 
+use std::collections::BTreeMap;
 use std::fmt;
-use std::path::PathBuf;
 
 use contract::x1::{Delivery, Failure, Task};
-use serde::Deserialize;
+use contract::{Digest, Name, Object, ProposalId};
+use jiff::Timestamp;
+use secrecy::SecretString;
 
-/// The value of `forge.kind`.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Kind {
-    #[default]
-    Git,
-}
+pub(crate) use self::edit::{Change, Edit, Fate, Reading};
+use self::edit::{Proposed, Receipt, Work};
+pub(crate) use self::inert::{inert, quote};
+pub(crate) use self::settings::{Kind, Section};
+use self::ticket::{Filed, Handle, Ticket};
 
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Git => "git",
-        })
-    }
+/// Where the `git` program fetches a repository from.
+#[derive(Debug)]
+pub(crate) struct Remote {
+    /// An absolute path or a URL, with no secret in it.
+    pub address: String,
+    /// A whole line for `http.extraHeader`.
+    pub header: Option<SecretString>,
 }
 
 #[derive(Debug)]
-pub(crate) enum Forge {
-    /// Bare repositories in this folder.
-    Git(PathBuf),
+pub(crate) struct Forge(Backend);
+
+#[derive(Debug)]
+enum Backend {
+    Git(git::Folder),
+    Hosted(hosted::Host),
+    Plain(plain::Plainforge),
+}
+
+/// Makes the same call on whichever backend there is.
+macro_rules! ask {
+    ($forge:ident.$($call:tt)+) => {
+        match &$forge.0 {
+            Backend::Git(forge) => forge.$($call)+,
+            Backend::Hosted(forge) => forge.$($call)+,
+            Backend::Plain(forge) => forge.$($call)+,
+        }
+    };
 }
 
 impl Forge {
     pub fn kind(&self) -> Kind {
-        match self {
-            Self::Git(_) => Kind::Git,
+        ask!(self.kind())
+    }
+
+    /// Makes the forge's one task for this fingerprint say `text`, unless it shows a higher count,
+    /// and closes or reopens it if the hub has done so since `task.delivery`.
+    pub async fn put_task(&self, task: &Task, text: String) -> Result<Delivery, Failure> {
+        let filed = ask!(self.put(Ticket::of(task, text)).await)?;
+        Ok(filed.into_delivery(task, Timestamp::now()))
+    }
+
+    /// Which of these tasks someone has closed or reopened since their last delivery.
+    ///
+    /// A repository that cannot be read hides nothing in the others: its failure is returned only
+    /// if there is nothing else to tell.
+    pub async fn changed_tasks(&self, tasks: &[Task]) -> Result<Vec<Digest>, Failure> {
+        let mut by_repo = BTreeMap::<_, Vec<_>>::new();
+        for task in tasks.iter().filter(|task| task.delivery.is_some()) {
+            by_repo.entry(&task.repo).or_default().push(task);
+        }
+        let (mut changed, mut failure) = (Vec::new(), None);
+        for (repo, tasks) in by_repo {
+            let handles = tasks.iter().copied().map(Handle::of).collect();
+            match ask!(self.are_open(repo, handles).await) {
+                Ok(states) => changed.extend(
+                    (tasks.iter().zip(states))
+                        .filter(|(task, open)| *open == Some(!ticket::was_open(task)))
+                        .map(|(task, _)| task.fingerprint),
+                ),
+                Err(error) => failure = Some(error),
+            }
+        }
+        failure.filter(|_| changed.is_empty()).map_or(Ok(changed), Err)
+    }
+
+    /// Opens the one task that asks a person to make `edit`. Returns the proposal's result.
+    pub async fn put_edit_task(&self, edit: &Edit, at: Timestamp) -> Result<Object, Failure> {
+        let Edit { id, repo, class, title, body } = edit.clone();
+        let handle = Handle { repo: repo.clone(), key: proposal_key(id), memo: Object::new() };
+        let ticket = Ticket { handle, title, text: body, occurrences: 1, at, wish: None };
+        let Filed { id, created, occurrences, location, memo, .. } = ask!(self.put(ticket).await)?;
+        let work = Work::Task { repo, id, created, occurrences, edit: class };
+        Ok(ticket::memo(&Receipt { work, location, memo }))
+    }
+
+    /// Reads a file from the default branch.
+    pub async fn read_file(&self, repo: &Name, path: &str) -> Result<Reading, Failure> {
+        check_path(path)?;
+        match &self.0 {
+            Backend::Git(forge) => forge.read_file(repo, path).await,
+            Backend::Hosted(forge) => forge.read_file(repo, path).await,
+            Backend::Plain(_) => Ok(Reading::Unsupported),
         }
     }
 
-    /// Makes the forge's one task for this fingerprint say `text`, unless it shows a higher count.
-    pub async fn put_task(&self, task: Task, text: String) -> Result<Delivery, Failure> {
-        match self {
-            Self::Git(folder) => {
-                let folder = folder.clone();
-                let put = tokio::task::spawn_blocking(move || git::put_task(&folder, &task, &text));
-                Ok(put.await.map_err(|_| Failure::parse("writing a task to git panicked"))??)
+    /// Makes the one commit on `edit/<id>`, and its pull request where the forge has them. Returns
+    /// the proposal's result.
+    pub async fn put_change(&self, edit: &Edit, change: &Change) -> Result<Object, Failure> {
+        check_path(&change.path)?;
+        let Proposed { created, location, memo } = ask!(self.put_change(edit, change).await)?;
+        let (repo, branch) = (edit.repo.clone(), edit.branch());
+        let work = Work::Change { repo, branch, edit: edit.class.clone(), created };
+        Ok(ticket::memo(&Receipt { work, location, memo }))
+    }
+
+    /// What has become of the task or change that gave proposal `id` this `result`.
+    pub async fn fate(&self, id: ProposalId, result: &Object) -> Result<Fate, Failure> {
+        let Some(Receipt { work, memo, .. }) = ticket::recall(result) else {
+            return Ok(Fate::Open);
+        };
+        match (work, &self.0) {
+            (Work::Task { repo, .. }, _) => {
+                let handle = Handle { repo: repo.clone(), key: proposal_key(id), memo };
+                let open = ask!(self.is_open(handle).await)?;
+                Ok(if open == Some(false) { Fate::Live } else { Fate::Open })
             }
+            (Work::Change { repo, branch, .. }, Backend::Git(forge)) => {
+                forge.fate(&repo, branch, memo).await
+            }
+            (Work::Change { repo, .. }, Backend::Hosted(forge)) => forge.fate(&repo, &memo).await,
+            (Work::Change { .. }, Backend::Plain(_)) => Ok(Fate::Open),
+        }
+    }
+
+    /// Proves that tasks could be written to `repo`, and writes nothing.
+    pub async fn check(&self, repo: &Name) -> Result<(), Failure> {
+        ask!(self.check(repo).await)
+    }
+
+    /// Where to fetch `repo` from. Plainforge has no such place: use [`Self::ask_to_mirror`].
+    pub fn remote(&self, repo: &Name) -> Option<Remote> {
+        match &self.0 {
+            Backend::Git(forge) => Some(forge.remote(repo)),
+            Backend::Hosted(forge) => Some(forge.remote(repo)),
+            Backend::Plain(_) => None,
+        }
+    }
+
+    /// Has Plainforge mirror the source and tasks of `repo`.
+    pub async fn ask_to_mirror(&self, repo: &Name) -> Result<(), Failure> {
+        match &self.0 {
+            Backend::Plain(forge) => forge.mirror(repo).await,
+            _ => Err(Failure::needs_subtool("only Plainforge mirrors on request")),
         }
     }
 }
 
 impl fmt::Display for Forge {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Git(folder) => write!(f, "git repositories in {}", folder.display()),
-        }
+        ask!(self.fmt(f))
     }
+}
+
+fn proposal_key(id: ProposalId) -> String {
+    format!("proposal-{id}")
+}
+
+/// A path is put into URLs, where `..` would reach another call.
+fn check_path(path: &str) -> Result<(), Failure> {
+    let forbidden = |part: &str| {
+        matches!(part, "" | "." | "..")
+            || part.eq_ignore_ascii_case(".git")
+            || part.contains(|c: char| c == '\\' || c.is_control())
+    };
+    if path.split('/').any(forbidden) {
+        return Err(Failure::parse("the path of the file does not lie within its repository"));
+    }
+    Ok(())
 }

@@ -12,8 +12,8 @@ use git2::{Commit, FileMode, Oid, Repository, Signature};
 use crate::harness::{Site, failure, task};
 
 const REPO: &str = ".lugger/repos/trawl.git";
-const BRANCH: &str = "refs/heads/task/0123456789ab";
-const FILE: &str = "tasks/0123456789ab.md";
+pub const BRANCH: &str = "refs/heads/task/0123456789ab";
+pub const FILE: &str = "tasks/0123456789ab.md";
 const GOLDEN: &str = include_str!("../../src/tools/internal-git/fixtures/paused.md");
 
 fn attempt(site: &Site, task: Task) -> End {
@@ -27,23 +27,23 @@ fn deliver(site: &Site, task: Task) -> Delivery {
     }
 }
 
-fn open(site: &Site) -> Repository {
+pub fn open(site: &Site) -> Repository {
     Repository::open_bare(site.path(REPO)).unwrap()
 }
 
-fn tip(site: &Site, reference: &str) -> Oid {
+pub fn tip(site: &Site, reference: &str) -> Oid {
     open(site).refname_to_id(reference).unwrap()
 }
 
 /// Reads the file at a delivery's location.
-fn show(site: &Site, location: &str) -> Vec<u8> {
+pub fn show(site: &Site, location: &str) -> Vec<u8> {
     let (repo, file) = location.split_once(' ').unwrap();
     let repo = Repository::open_bare(site.path(".lugger/repos").join(repo)).unwrap();
     repo.revparse_single(file).unwrap().peel_to_blob().unwrap().content().to_vec()
 }
 
 /// Commits as a person would.
-fn push(site: &Site, reference: &str, file: &str, contents: &[u8]) {
+pub fn push(site: &Site, reference: &str, file: &str, contents: &[u8]) {
     let repo = open(site);
     let parent: Commit<'_> = repo.find_commit(tip(site, reference)).unwrap();
     let tree = TreeUpdateBuilder::new()
@@ -156,8 +156,10 @@ fn a_branch_that_was_merged_and_deleted_comes_back_with_its_notes() {
     let (repo, merged) = (open(&site), tip(&site, BRANCH));
     repo.reference("refs/heads/main", merged, true, "merge").unwrap();
     repo.find_reference(BRANCH).unwrap().delete().unwrap();
-    deliver(&site, task(200));
-    assert_eq!(show(&site, &location), format!("{GOLDEN}Fixed?").as_bytes());
+    let delivery = Some(deliver(&site, task(1))).filter(|delivery| !delivery.is_open());
+    deliver(&site, Task { delivery, ..task(200) });
+    let reopened = GOLDEN.replace("=200 ", "=200 reopened=1 ");
+    assert_eq!(show(&site, &location), format!("{reopened}Fixed?").as_bytes());
     assert_eq!(tip(&site, "HEAD"), merged);
 }
 

@@ -4,6 +4,7 @@
 
 mod alerts;
 mod fingerprints;
+mod forges;
 mod git;
 mod harness;
 mod serve;

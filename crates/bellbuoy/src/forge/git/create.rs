@@ -7,7 +7,7 @@ use git2::{Repository, RepositoryInitOptions};
 use jiff::Timestamp;
 
 use super::Error;
-use super::repo::{Change, Repo, sync};
+use super::repo::{Commit, Repo, sync};
 
 const DEFAULT_BRANCH: &str = "main";
 
@@ -19,13 +19,25 @@ Bellbuoy keeps one task here for each kind of failure, on a branch of its own. I
     git branch --remotes --verbose --list 'origin/task/*'   # every task, with its count
     git switch task/<id>                                    # then read tasks/<id>.md
 
+To close a task, merge or delete its branch, or change its status line to `closed`.
 Notes that you add outside a task's markers are kept. Bellbuoy never writes to this branch again.
 ";
 
+pub(super) fn exists(path: &Path) -> io::Result<bool> {
+    path.join("HEAD").try_exists()
+}
+
 /// Creates a bare repository at `path`, with a first commit dated `at`, unless one is there.
 pub(super) fn if_missing(path: &Path, at: Timestamp) -> Result<(), Error> {
-    let exists = || path.join("HEAD").try_exists();
-    if exists()? {
+    with(path, |draft| seed(draft, at))
+}
+
+/// Creates a bare repository at `path`, which `fill` gives its first commit, unless one is there.
+pub(super) fn with(
+    path: &Path,
+    fill: impl FnOnce(&Path) -> Result<(), Error>,
+) -> Result<(), Error> {
+    if exists(path)? {
         return Ok(());
     }
     let path = std::path::absolute(path)?;
@@ -35,23 +47,23 @@ pub(super) fn if_missing(path: &Path, at: Timestamp) -> Result<(), Error> {
 
     // Built aside and renamed, so that neither a crash nor a rival ever meets half a repository.
     let mut draft = tempfile::Builder::new().prefix(".new-").tempdir_in(folder)?;
-    seed(draft.path(), at)?;
+    let mut options = RepositoryInitOptions::new();
+    options.bare(true).external_template(false).initial_head(DEFAULT_BRANCH);
+    Repository::init_opts(draft.path(), &options)?;
+    fill(draft.path())?;
     sync_tree(draft.path())?;
     match fs::rename(draft.path(), &path) {
         Ok(()) => draft.disable_cleanup(true),
-        Err(_) if exists()? => {}
+        Err(_) if exists(&path)? => {}
         Err(error) => return Err(error.into()),
     }
     Ok(folder.ancestors().take(missing + 1).try_for_each(sync)?)
 }
 
 fn seed(path: &Path, at: Timestamp) -> Result<(), Error> {
-    let mut options = RepositoryInitOptions::new();
-    options.bare(true).external_template(false).initial_head(DEFAULT_BRANCH);
-    Repository::init_opts(path, &options)?;
     let repo = Repo::open(path)?;
     let message = "Start the repository\n";
-    let first = Change { file: "README.md", contents: README.as_bytes(), message, at };
+    let first = Commit { file: "README.md", contents: README.as_bytes(), message, at };
     let created = repo.swap(DEFAULT_BRANCH, None, repo.commit(None, &first)?)?;
     created.then_some(()).ok_or(Error::Busy)
 }

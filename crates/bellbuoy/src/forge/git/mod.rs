@@ -1,110 +1,169 @@
-//! The local forge: each task is one Markdown file on its own branch of a bare repository.
-//!
-//! A task's branch starts from the default one, so the fix can be made on it and merged. With a
-//! branch for each task, a write costs the same however many tasks there are, and a person's push
-//! to one task never conflicts with the counting of another.
+//! The local forge: a folder of bare repositories, in which each task and each edit is a branch.
 
+mod change;
 mod create;
 mod repo;
+mod seed;
+mod task;
 
-use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
-use contract::x1::{Delivery, Failure, Task};
+use contract::x1::Failure;
+use contract::{Name, Object};
 
-use self::repo::{Change, Repo};
-use super::section::{self, Revision};
-use crate::wording;
+use self::repo::Repo;
+use super::edit::{Change, Edit, Fate, Proposed, Reading};
+use super::section::TooNew;
+use super::ticket::{Filed, Handle, Ticket};
+use super::{Kind, Remote};
 
 /// How often a write starts over because someone else moved the branch.
 const MAX_ATTEMPTS: usize = 8;
 
-/// The longest task file, notes included, in bytes.
-const MAX_FILE_BYTES: usize = 1 << 20;
-
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Error {
+enum Error {
     #[error("{}", .0.message())]
     Git(#[from] git2::Error),
     #[error(transparent)]
     Io(#[from] io::Error),
     #[error("another writer is keeping the repository busy")]
     Busy,
-    #[error("its branch is the default branch, which is never written to")]
+    #[error("the branch is the default branch, which is never written to")]
     DefaultBranch,
-    #[error("its place is taken by something else")]
+    #[error("the place is taken by something else")]
     Occupied,
-    #[error("its file is longer than the limit of one mebibyte")]
+    #[error("the file is longer than the limit of one mebibyte")]
     TooLong,
-    #[error("its file is in the format of a later release; upgrade Bellbuoy")]
-    TooNew,
+    #[error(transparent)]
+    TooNew(#[from] TooNew),
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        let message = format!("cannot write a task to git: {error}");
         match error {
-            Error::TooNew => Self::needs_subtool(message),
-            // The task is sound and the repository is not. Once that is mended, a retry succeeds.
-            _ => Self::timeout(message),
+            Error::TooNew(error) => error.into(),
+            // The work is sound and the repository is not. Once that is mended, a retry succeeds.
+            _ => Self::timeout(format!("cannot use a git repository: {error}")),
         }
     }
 }
 
-/// Makes the task's file in its repository under `folder` hold `text`. Durable on return. Blocks.
-pub(super) fn put_task(folder: &Path, task: &Task, text: &str) -> Result<Delivery, Error> {
-    let name = format!("{}.git", task.repo);
-    let path = folder.join(&name);
-    create::if_missing(&path, task.first_seen)?;
-    let repo = Repo::open(&path)?;
-    let text = format!("# {}\n\n{text}", wording::title(task));
-    // Two fingerprints can start alike. The later one then goes by all of its digits.
-    for key in [task.fingerprint.short(), task.fingerprint.to_string()] {
-        let (branch, file) = (format!("task/{key}"), format!("tasks/{key}.md"));
-        if let Some(occurrences) = put_file(&repo, &branch, &file, task, &text)? {
-            repo.sync_branch(&branch)?;
-            return Ok(Delivery {
-                occurrences,
-                location: format!("{name} {branch}:{file}"),
-                ..Delivery::default()
-            });
-        }
-    }
-    Err(Error::Occupied)
+/// Holds `<repo>.git` for each repository. Whatever is written there is durable on return.
+#[derive(Debug)]
+pub(super) struct Folder {
+    pub path: PathBuf,
+    /// Holds a folder of files for each repository that should start with some.
+    pub seed: Option<PathBuf>,
 }
 
-/// Returns the count that the file shows afterwards, or nothing if the file is another task's.
-fn put_file(
-    repo: &Repo,
-    branch: &str,
-    file: &str,
-    task: &Task,
-    text: &str,
-) -> Result<Option<u64>, Error> {
-    if repo.is_default(branch)? {
-        return Err(Error::DefaultBranch);
+impl Folder {
+    #[expect(clippy::unused_self, reason = "every backend is asked alike")]
+    pub fn kind(&self) -> Kind {
+        Kind::Git
     }
-    let times = if task.occurrences == 1 { "time" } else { "times" };
-    // The pattern stays out of the message, where a forge would act on "fixes #1" or "@name".
-    let message = format!("{} seen {} {times}\n", wording::title(task), task.occurrences);
-    for _ in 0..MAX_ATTEMPTS {
-        let tip = repo.tip(branch)?;
-        let parent = if tip.is_some() { tip } else { repo.default_tip()? };
-        let (next, shown) = match section::revise(&repo.read(parent, file)?, task, text) {
-            Revision::Foreign => return Ok(None),
-            Revision::TooNew => return Err(Error::TooNew),
-            // If the branch was merged and deleted, this brings it back.
-            Revision::Keep(shown) => (parent, shown),
-            Revision::Write(contents) => {
-                let change =
-                    Change { file, contents: &contents, message: &message, at: task.last_seen };
-                (Some(repo.commit(parent, &change)?), task.occurrences)
+
+    pub async fn put(&self, ticket: Ticket) -> Result<Filed, Failure> {
+        self.sow(&ticket.handle.repo).await?;
+        self.at(&ticket.handle.repo.clone(), move |path| {
+            create::if_missing(path, ticket.at)?;
+            task::put(&Repo::open(path)?, path, &ticket)
+        })
+        .await
+    }
+
+    pub async fn is_open(&self, handle: Handle) -> Result<Option<bool>, Failure> {
+        Ok(self.are_open(&handle.repo.clone(), vec![handle]).await?.pop().flatten())
+    }
+
+    pub async fn are_open(
+        &self,
+        repo: &Name,
+        handles: Vec<Handle>,
+    ) -> Result<Vec<Option<bool>>, Failure> {
+        self.at(repo, move |path| {
+            let mut states = Vec::with_capacity(handles.len());
+            // Short turns let a writer in, and keep libgit2's caches small.
+            for handles in handles.chunks(64) {
+                let repo = Repo::open(path)?;
+                // A file that cannot be read fails its own next delivery, and hides no other.
+                states.extend(handles.iter().map(|it| task::is_open(&repo, it).ok().flatten()));
             }
-        };
-        match next {
-            Some(next) if Some(next) != tip && !repo.swap(branch, tip, next)? => {}
-            _ => return Ok(Some(shown)),
-        }
+            Ok(states)
+        })
+        .await
     }
-    Err(Error::Busy)
+
+    pub async fn read_file(&self, repo: &Name, file: &str) -> Result<Reading, Failure> {
+        self.sow(repo).await?;
+        let file = file.to_owned();
+        self.at(repo, move |path| {
+            if !create::exists(path)? {
+                return Ok(Reading::Missing);
+            }
+            let repo = Repo::open(path)?;
+            match repo.read(repo.default_tip()?, &file) {
+                Err(Error::TooLong | Error::Occupied) => Ok(Reading::Unfit),
+                contents => Ok(contents?.map_or(Reading::Missing, Reading::Found)),
+            }
+        })
+        .await
+    }
+
+    pub async fn put_change(&self, edit: &Edit, change: &Change) -> Result<Proposed, Failure> {
+        let (owned, change) = (edit.clone(), change.clone());
+        self.at(&edit.repo, move |path| {
+            create::if_missing(path, change.at)?;
+            change::put(&Repo::open(path)?, path, &owned, &change)
+        })
+        .await
+    }
+
+    pub async fn fate(&self, repo: &Name, branch: String, memo: Object) -> Result<Fate, Failure> {
+        self.at(repo, move |path| change::fate(&Repo::open(path)?, &branch, &memo)).await
+    }
+
+    pub async fn check(&self, repo: &Name) -> Result<(), Failure> {
+        self.at(repo, |path| {
+            if create::exists(path)? {
+                git2::Repository::open_bare(path)?;
+            }
+            let nearest = path.ancestors().find(|folder| folder.exists()).unwrap_or(path);
+            Ok(tempfile::tempfile_in(nearest).map(drop)?)
+        })
+        .await
+    }
+
+    pub fn remote(&self, repo: &Name) -> Remote {
+        Remote { address: self.path(repo).display().to_string(), header: None }
+    }
+
+    async fn sow(&self, repo: &Name) -> Result<(), Failure> {
+        let Some(files) = self.seed.as_ref().map(|seed| seed.join(repo.as_str())) else {
+            return Ok(());
+        };
+        self.at(repo, move |path| seed::sow(path, &files)).await
+    }
+
+    fn path(&self, repo: &Name) -> PathBuf {
+        let path = self.path.join(format!("{repo}.git"));
+        std::path::absolute(&path).unwrap_or(path)
+    }
+
+    /// Does blocking `work` on the path of `repo`, in another thread.
+    async fn at<T: Send + 'static>(
+        &self,
+        repo: &Name,
+        work: impl FnOnce(&Path) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Failure> {
+        let path = self.path(repo);
+        let done = tokio::task::spawn_blocking(move || work(&path)).await;
+        Ok(done.map_err(|_| Failure::parse("working on a git repository panicked"))??)
+    }
+}
+
+impl fmt::Display for Folder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "git repositories in {}", self.path.display())
+    }
 }

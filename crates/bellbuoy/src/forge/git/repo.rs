@@ -2,6 +2,7 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
+use std::iter;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -9,7 +10,8 @@ use git2::build::TreeUpdateBuilder;
 use git2::{ConfigLevel, ErrorCode, FileMode, ObjectType, Oid, Repository, Signature, Time};
 use jiff::Timestamp;
 
-use super::{Error, MAX_FILE_BYTES};
+use super::Error;
+use crate::forge::edit::MAX_FILE_BYTES;
 
 /// Bellbuoy's own file in a repository. Holding its lock is having the turn, and it has libgit2
 /// fsync what it writes. In the repository's `config`, that key would make `git` print warnings.
@@ -22,10 +24,13 @@ const TURN_TIMEOUT: Duration = Duration::from_secs(15);
 /// A live `git` holds a ref's lock for milliseconds. One this old was left by a killed process.
 const STALE_LOCK_AGE: Duration = Duration::from_secs(3);
 
+/// How far back the default branch is searched for a squashed edit.
+const MAX_LOG_COMMITS: usize = 500;
+
 const POLL: Duration = Duration::from_millis(5);
 
 /// New contents for one file.
-pub(super) struct Change<'a> {
+pub(super) struct Commit<'a> {
     pub file: &'a str,
     pub contents: &'a [u8],
     pub message: &'a str,
@@ -68,30 +73,62 @@ impl Repo {
         found(self.git.refname_to_id("HEAD"))
     }
 
-    /// The contents of `file` at `commit`: empty if either is missing.
-    pub fn read(&self, commit: Option<Oid>, file: &str) -> Result<Vec<u8>, Error> {
-        let Some(commit) = commit else { return Ok(Vec::new()) };
+    /// The contents of `file` at `commit`, unless either is missing.
+    pub fn read(&self, commit: Option<Oid>, file: &str) -> Result<Option<Vec<u8>>, Error> {
+        let Some(commit) = commit else { return Ok(None) };
         let tree = self.git.find_commit(commit)?.tree()?;
-        let Some(entry) = found(tree.get_path(Path::new(file)))? else { return Ok(Vec::new()) };
-        match self.git.odb()?.read_header(entry.id())? {
-            (..=MAX_FILE_BYTES, ObjectType::Blob) => {
-                Ok(self.git.find_blob(entry.id())?.content().to_vec())
-            }
-            (_, ObjectType::Blob) => Err(Error::TooLong),
-            _ => Err(Error::Occupied),
+        let Some(entry) = found(tree.get_path(Path::new(file)))? else { return Ok(None) };
+        if entry.kind() != Some(ObjectType::Blob) || entry.filemode() == i32::from(FileMode::Link) {
+            return Err(Error::Occupied);
         }
+        if self.git.odb()?.read_header(entry.id())?.0 > MAX_FILE_BYTES {
+            return Err(Error::TooLong);
+        }
+        Ok(Some(self.git.find_blob(entry.id())?.content().to_vec()))
+    }
+
+    pub fn time(&self, commit: Oid) -> Result<Option<Timestamp>, Error> {
+        Ok(Timestamp::from_second(self.git.find_commit(commit)?.time().seconds()).ok())
+    }
+
+    /// Whether merging `commit` into `tip` would change nothing, as after a merge, rebase or squash.
+    pub fn has_taken(&self, tip: Oid, commit: Oid) -> Result<bool, Error> {
+        let git = &self.git;
+        let Some(theirs) = found(git.find_commit(commit))? else { return Ok(false) };
+        if tip == commit || git.graph_descendant_of(tip, commit)? {
+            return Ok(true);
+        }
+        let ours = git.find_commit(tip)?;
+        let merged = git.merge_commits(&ours, &theirs, None)?;
+        Ok(!merged.has_conflicts()
+            && git.diff_tree_to_index(Some(&ours.tree()?), Some(&merged), None)?.deltas().len()
+                == 0)
+    }
+
+    /// Whether one of the latest commits up to `tip` has `text` in its message.
+    pub fn log_mentions(&self, tip: Oid, text: &str) -> Result<bool, Error> {
+        let log = iter::successors(Some(self.git.find_commit(tip)?), |it| it.parent(0).ok());
+        Ok(log
+            .take(MAX_LOG_COMMITS)
+            .any(|it| String::from_utf8_lossy(it.message_bytes()).contains(text)))
     }
 
     /// Writes a commit that no branch points to yet. The same arguments give the same id.
-    pub fn commit(&self, parent: Option<Oid>, change: &Change<'_>) -> Result<Oid, Error> {
+    pub fn commit(&self, parent: Option<Oid>, change: &Commit<'_>) -> Result<Oid, Error> {
         let git = &self.git;
         let parent = parent.map(|id| git.find_commit(id)).transpose()?;
         let base = match &parent {
             Some(parent) => parent.tree()?,
             None => git.find_tree(git.treebuilder(None)?.write()?)?,
         };
+        let mode = match found(base.get_path(Path::new(change.file)))? {
+            Some(old) if old.filemode() == i32::from(FileMode::BlobExecutable) => {
+                FileMode::BlobExecutable
+            }
+            _ => FileMode::Blob,
+        };
         let tree = TreeUpdateBuilder::new()
-            .upsert(change.file, git.blob(change.contents)?, FileMode::Blob)
+            .upsert(change.file, git.blob(change.contents)?, mode)
             .create_updated(git, &base)?;
         // Git has no way to write a time before 1970.
         let time = Time::new(change.at.as_second().max(0), 0);

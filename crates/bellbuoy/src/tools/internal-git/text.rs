@@ -4,15 +4,16 @@ use contract::Code;
 use contract::x1::Task;
 use jiff::Timestamp;
 
+use crate::forge::quote;
+
 /// Describes a failure to the person who will fix it.
-pub(super) fn describe(task: &Task) -> String {
+pub(crate) fn describe(task: &Task) -> String {
     let Task { occurrences, kind, fingerprint, .. } = task;
-    // One indented line is a code block that no text can close, so nothing in it takes effect.
-    let pattern = task.pattern.replace(breaks_lines, " ");
+    let pattern = quote(&task.pattern.replace('\n', " "));
     let (first, last) = (to_the_second(task.first_seen), to_the_second(task.last_seen));
     let (affected, advice) = (affected(task), advice(task.code));
     format!(
-        "    {pattern}\n\
+        "{pattern}\n\
          \n\
          - Occurrences: {occurrences}\n\
          - First seen: {first}\n\
@@ -25,10 +26,6 @@ pub(super) fn describe(task: &Task) -> String {
          \n\
          {advice}\n"
     )
-}
-
-fn breaks_lines(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}')
 }
 
 fn to_the_second(time: Timestamp) -> String {

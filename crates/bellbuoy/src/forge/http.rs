@@ -1,0 +1,241 @@
+//! Calls to a forge's JSON API: one at a time, within its rate limits, and bounded in time and size.
+//!
+//! Failures are in our own words, because an error's or an answer's can hold a host name or a token.
+
+use std::time::Duration;
+
+use contract::x1::Failure;
+use jiff::{SignedDuration, Timestamp};
+use reqwest::header::{ACCEPT, HeaderMap, HeaderValue, LINK, RETRY_AFTER, USER_AGENT};
+use reqwest::{Client, Method, Response, StatusCode};
+use secrecy::{ExposeSecret, SecretString};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tokio::sync::Mutex;
+use tokio::time::{Instant, sleep_until};
+use url::Url;
+
+use super::Kind;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// The longest answer, in bytes: enough for the longest file in base64.
+const MAX_ANSWER_BYTES: usize = 2 << 20;
+
+/// GitHub asks for this much between writes.
+const GITHUB_WRITE_GAP: Duration = Duration::from_secs(1);
+
+/// The pause after a rate limit that names no time, and the longest that one may ask for.
+const DEFAULT_REST: SignedDuration = SignedDuration::from_mins(1);
+const MAX_REST: SignedDuration = SignedDuration::from_hours(24);
+
+#[derive(Debug)]
+pub(super) struct Api {
+    pub kind: Kind,
+    /// The address in the settings.
+    pub url: Url,
+    pub token: Option<SecretString>,
+    http: Client,
+    pace: Mutex<Pace>,
+}
+
+#[derive(Debug, Default)]
+struct Pace {
+    next_write: Option<Instant>,
+    resting_until: Option<Timestamp>,
+}
+
+/// Any answer but a rate limit.
+pub(super) struct Answer {
+    pub status: StatusCode,
+    pub has_next_page: bool,
+    /// Nothing if it was over [`MAX_ANSWER_BYTES`].
+    body: Option<Vec<u8>>,
+}
+
+impl Api {
+    pub fn new(kind: Kind, url: Url, token: Option<SecretString>) -> Result<Self, String> {
+        if token.as_ref().is_some_and(|it| HeaderValue::from_str(it.expose_secret()).is_err()) {
+            return Err("the forge's token holds a character that no token has".into());
+        }
+        let builder =
+            worker::http_client().connect_timeout(CONNECT_TIMEOUT).timeout(ANSWER_TIMEOUT);
+        // The system's root certificates take memory and may be missing.
+        let builder = if url.scheme() == "https" { builder } else { builder.tls_certs_only([]) };
+        let http = (builder.build())
+            .map_err(|error| format!("cannot prepare to call: {:#}", anyhow::Error::new(error)))?;
+        Ok(Self { kind, url, token, http, pace: Mutex::default() })
+    }
+
+    /// The forge's address with these segments added, each of them escaped.
+    pub fn url<'a>(&self, segments: impl IntoIterator<Item = &'a str>) -> Url {
+        let mut url = self.url.clone();
+        if let Ok(mut path) = url.path_segments_mut() {
+            path.pop_if_empty().extend(segments);
+        }
+        url
+    }
+
+    pub async fn get(&self, mut url: Url, query: &[(&str, &str)]) -> Result<Answer, Failure> {
+        if !query.is_empty() {
+            url.query_pairs_mut().extend_pairs(query);
+        }
+        self.call(Method::GET, url, None).await
+    }
+
+    pub async fn send(&self, method: Method, url: Url, body: Value) -> Result<Answer, Failure> {
+        self.call(method, url, Some(body)).await
+    }
+
+    async fn call(&self, method: Method, url: Url, body: Option<Value>) -> Result<Answer, Failure> {
+        let mut pace = self.pace.lock().await;
+        if let Some(until) = pace.resting_until.filter(|&until| until > Timestamp::now()) {
+            return Err(limited(until));
+        }
+        let mut request = (self.http.request(method, url))
+            .header(ACCEPT, "application/json")
+            .header(USER_AGENT, concat!("bellbuoy/", env!("CARGO_PKG_VERSION")));
+        if let Some(token) = &self.token {
+            request = request.bearer_auth(token.expose_secret());
+        }
+        if let Some(body) = &body {
+            request = request.json(body);
+            if let Some(next) = pace.next_write {
+                sleep_until(next).await;
+            }
+        }
+        let response = request.send().await;
+        if body.is_some() && self.kind == Kind::Github {
+            pace.next_write = Some(Instant::now() + GITHUB_WRITE_GAP);
+        }
+        let mut response = response.map_err(|error| silence(&error))?;
+        let body = read(&mut response).await.map_err(|error| silence(&error))?;
+        let (status, headers) = (response.status(), response.headers());
+        pace.resting_until =
+            rest(status, headers, body.as_deref().unwrap_or_default(), Timestamp::now());
+        match pace.resting_until {
+            Some(until) if !status.is_success() => Err(limited(until)),
+            _ => {
+                let has_next_page =
+                    text(headers, LINK.as_str()).is_some_and(|it| it.contains("rel=\"next\""));
+                Ok(Answer { status, has_next_page, body })
+            }
+        }
+    }
+}
+
+impl Answer {
+    pub fn is_too_long(&self) -> bool {
+        self.body.is_none()
+    }
+
+    /// Fails unless the forge did `what` it was asked, as in "list issues".
+    pub fn ok(self, what: &str) -> Result<Self, Failure> {
+        let status = self.status.as_u16();
+        let hint = match status {
+            200..300 => return Ok(self),
+            400 | 413 | 422 => {
+                return Err(Failure::parse(format!(
+                    "the forge refused to {what} with status {status}"
+                )));
+            }
+            300..400 => "; correct its address, or the name of the repository",
+            401 | 403 => "; check the token and what it may do",
+            404 | 410 => "; check that the repository exists, has issues and is open to the token",
+            _ => "",
+        };
+        // Whoever mends the forge should not also have to release every step.
+        Err(Failure::timeout(format!(
+            "the forge answered with status {status} when asked to {what}{hint}"
+        )))
+    }
+
+    pub fn json<T: DeserializeOwned>(self, what: &str) -> Result<T, Failure> {
+        let unreadable =
+            |why| Failure::timeout(format!("the forge's answer when asked to {what} is {why}"));
+        let body =
+            self.ok(what)?.body.ok_or_else(|| unreadable("over the limit of two mebibytes"))?;
+        serde_json::from_slice(&body).map_err(|_| unreadable("not what its API promises"))
+    }
+
+    /// As [`Self::json`], but nothing if the forge says that there is no such thing.
+    pub fn found<T: DeserializeOwned>(self, what: &str) -> Result<Option<T>, Failure> {
+        match self.status {
+            StatusCode::NOT_FOUND | StatusCode::GONE => Ok(None),
+            _ => self.json(what).map(Some),
+        }
+    }
+}
+
+async fn read(response: &mut Response) -> reqwest::Result<Option<Vec<u8>>> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        if body.len() + chunk.len() > MAX_ANSWER_BYTES {
+            return Ok(None);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(Some(body))
+}
+
+/// Until when an answer tells us to send nothing.
+fn rest(status: StatusCode, headers: &HeaderMap, body: &[u8], now: Timestamp) -> Option<Timestamp> {
+    let retry_after = text(headers, RETRY_AFTER.as_str()).filter(|_| !status.is_success());
+    let asked = retry_after.and_then(|text| match text.parse::<u32>() {
+        Ok(seconds) => Some(now + SignedDuration::from_secs(seconds.into()).min(MAX_REST)),
+        Err(_) => httpdate::parse_http_date(text).ok()?.try_into().ok(),
+    });
+    let reset = (text(headers, "x-ratelimit-reset"))
+        .filter(|_| text(headers, "x-ratelimit-remaining") == Some("0"))
+        .and_then(|seconds| Timestamp::from_second(seconds.parse().ok()?).ok());
+    // GitHub's secondary limit may differ from a refusal in nothing but its words.
+    let is_limit = status == StatusCode::TOO_MANY_REQUESTS
+        || status == StatusCode::FORBIDDEN && String::from_utf8_lossy(body).contains("rate limit");
+    let until = asked.or(reset).or(is_limit.then(|| now + DEFAULT_REST))?;
+    Some(until.min(now + MAX_REST))
+}
+
+fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok()
+}
+
+fn limited(until: Timestamp) -> Failure {
+    Failure { not_before: Some(until), ..Failure::timeout("the forge asked for a pause") }
+}
+
+fn silence(error: &reqwest::Error) -> Failure {
+    Failure::timeout(if error.is_timeout() {
+        "the forge did not answer in time"
+    } else if error.is_connect() {
+        "the forge could not be reached; check its address and its certificate"
+    } else {
+        "the forge broke off without an answer"
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_way_of_asking_for_a_pause_is_heeded() {
+        let spent = [("x-ratelimit-remaining", "0"), ("x-ratelimit-reset", "900")];
+        for (status, headers, body, until) in [
+            (403, &[("retry-after", "30"), spent[0], spent[1]][..], "", Some(30)),
+            (403, &spent, "", Some(900)),
+            (200, &spent, "", Some(900)),
+            (503, &[("retry-after", "Thu, 01 Jan 1970 00:02:00 GMT")], "", Some(120)),
+            (429, &[("retry-after", "4000000000")], "", Some(86_400)),
+            (429, &[], "", Some(60)),
+            (403, &[], "You have exceeded a secondary rate limit", Some(60)),
+            (403, &[("x-ratelimit-remaining", "7"), spent[1]], "Forbidden", None),
+        ] {
+            let map =
+                headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()));
+            let status = StatusCode::from_u16(status).unwrap();
+            let rest = rest(status, &map.collect(), body.as_bytes(), Timestamp::UNIX_EPOCH);
+            assert_eq!(rest.map(Timestamp::as_second), until, "{status} {headers:?}");
+        }
+    }
+}

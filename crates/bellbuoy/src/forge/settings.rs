@@ -1,0 +1,135 @@
+//! The `[forge]` section, and the forge that it describes.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use contract::Name;
+use serde::Deserialize;
+use settings::{Error, File, SecretVar, Spanned};
+use url::Url;
+
+use super::hosted::{Dialect, Host};
+use super::http::Api;
+use super::plain::Plainforge;
+use super::{Backend, Forge, git};
+
+const DEFAULT_NEW_TASKS_PER_HOUR: u32 = 200;
+
+const GITHUB_API: &str = "https://api.github.com";
+
+/// The value of `forge.kind`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Kind {
+    #[default]
+    Git,
+    #[serde(alias = "forgejo")]
+    Gitea,
+    Github,
+    Plainforge,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Git => "git",
+            Self::Gitea => "gitea",
+            Self::Github => "github",
+            Self::Plainforge => "plainforge",
+        })
+    }
+}
+
+/// Describes a forge. Another section can hold one too, such as the tracker that tasks are copied to.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Section {
+    pub kind: Option<Spanned<Kind>>,
+    pub path: Option<Spanned<PathBuf>>,
+    pub seed: Option<Spanned<PathBuf>>,
+    pub url: Option<Spanned<String>>,
+    pub owner: Option<Spanned<Name>>,
+    pub token_env: Option<Spanned<SecretVar>>,
+    pub new_tasks_per_hour: Option<u32>,
+}
+
+impl Section {
+    pub fn new_tasks_per_hour(&self) -> u32 {
+        self.new_tasks_per_hour.unwrap_or(DEFAULT_NEW_TASKS_PER_HOUR)
+    }
+
+    /// Reads the token, and contacts nobody. Git's repositories lie in `repos` under `data` by default.
+    pub fn open(&self, file: &File, data: &Path) -> Result<Forge, Error> {
+        let kind = self.kind.as_ref().map_or(Kind::Git, |kind| *kind.get_ref());
+        self.refuse_strays(file, kind)?;
+        let dialect = match kind {
+            Kind::Git => {
+                let path = self.path.as_ref().map(|path| file.resolve(path.get_ref()));
+                let seed = self.seed.as_ref().map(|path| file.resolve(path.get_ref()));
+                let folder = git::Folder { path: path.unwrap_or_else(|| data.join("repos")), seed };
+                return Ok(Forge(Backend::Git(folder)));
+            }
+            Kind::Plainforge => {
+                return Ok(Forge(Backend::Plain(Plainforge::new(self.api(file, kind)?))));
+            }
+            Kind::Gitea => Dialect::Gitea,
+            Kind::Github => Dialect::Github,
+        };
+        let owner = self.owner.as_ref().ok_or_else(|| self.lacks(file, kind, "owner"))?;
+        self.token_env.as_ref().ok_or_else(|| self.lacks(file, kind, "token_env"))?;
+        let host = Host::new(dialect, self.api(file, kind)?, owner.get_ref().clone());
+        Ok(Forge(Backend::Hosted(host)))
+    }
+
+    /// A key that would be ignored most likely means that `kind` was forgotten.
+    fn refuse_strays(&self, file: &File, kind: Kind) -> Result<(), Error> {
+        let is_git = kind == Kind::Git;
+        for (key, span, applies) in [
+            ("path", self.path.as_ref().map(Spanned::span), is_git),
+            ("seed", self.seed.as_ref().map(Spanned::span), is_git),
+            ("url", self.url.as_ref().map(Spanned::span), !is_git),
+            ("token_env", self.token_env.as_ref().map(Spanned::span), !is_git),
+            (
+                "owner",
+                self.owner.as_ref().map(Spanned::span),
+                matches!(kind, Kind::Gitea | Kind::Github),
+            ),
+        ] {
+            if let (Some(span), false) = (span, applies) {
+                return Err(
+                    file.error_at(span, format!("a forge of kind `{kind}` takes no `{key}`"))
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn api(&self, file: &File, kind: Kind) -> Result<Api, Error> {
+        let (text, span) = match &self.url {
+            Some(url) => (url.get_ref().as_str(), url.span()),
+            None if kind == Kind::Github => (GITHUB_API, 0..0),
+            None => return Err(self.lacks(file, kind, "url")),
+        };
+        let is_plain = |url: &Url| {
+            matches!(url.scheme(), "http" | "https")
+                && (url.username(), url.password(), url.query(), url.fragment())
+                    == ("", None, None, None)
+        };
+        let url = Url::parse(text).ok().filter(is_plain).ok_or_else(|| {
+            file.error_at(
+                span.clone(),
+                "expected an http:// or https:// address with no password or query",
+            )
+        })?;
+        let token = self
+            .token_env
+            .as_ref()
+            .map(|var| var.get_ref().read().map_err(|message| file.error_at(var.span(), message)));
+        Api::new(kind, url, token.transpose()?).map_err(|message| file.error_at(span, message))
+    }
+
+    fn lacks(&self, file: &File, kind: Kind, key: &str) -> Error {
+        let span = self.kind.as_ref().map(Spanned::span).unwrap_or_default();
+        file.error_at(span, format!("a forge of kind `{kind}` needs `{key}`"))
+    }
+}

@@ -1,0 +1,210 @@
+//! A strict fake of GitHub's REST API for the repository `acme/trawl`. It knows no search.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use axum::extract::{Query, State};
+use axum::http::{HeaderMap, Method, StatusCode, Uri};
+use axum::response::{IntoResponse, Response};
+use axum::{Json, Router};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use contract::Digest;
+use serde_json::{Value, json};
+
+use crate::harness::listen;
+
+pub const TOKEN: &str = "ghp_lantern";
+
+type Params = BTreeMap<String, String>;
+
+/// A commit's files, in base64.
+type Tree = BTreeMap<String, String>;
+
+#[derive(Default)]
+pub struct Github {
+    /// Pull requests are among them, as on GitHub.
+    pub issues: Vec<Value>,
+    /// The history of each branch.
+    pub branches: BTreeMap<String, Vec<Tree>>,
+    pub fault: Option<Fault>,
+    pub calls: Vec<(Method, String, Instant)>,
+}
+
+pub enum Fault {
+    /// A rival opens the same issue a moment before the next one.
+    Rival,
+    /// The second page of each listing fails.
+    BrokenPage,
+    /// Every call is over the rate limit.
+    Limited,
+    /// The write after so many more is done, and its answer lost.
+    LostAnswer(usize),
+}
+
+pub fn start() -> (String, Arc<Mutex<Github>>) {
+    let branches = [("main".to_owned(), vec![Tree::new()])].into();
+    let fake = Arc::new(Mutex::new(Github { branches, ..Github::default() }));
+    (listen(Router::new().fallback(serve).with_state(fake.clone())), fake)
+}
+
+async fn serve(
+    State(fake): State<Arc<Mutex<Github>>>,
+    method: Method,
+    uri: Uri,
+    Query(params): Query<Params>,
+    headers: HeaderMap,
+    body: String,
+) -> Response {
+    let mut fake = fake.lock().unwrap();
+    fake.calls.push((method.clone(), uri.path().to_owned(), Instant::now()));
+    let authorised =
+        headers.get("authorization").is_some_and(|it| *it == format!("Bearer {TOKEN}"));
+    if !authorised || !headers.contains_key("user-agent") {
+        return StatusCode::UNAUTHORIZED.into_response();
+    }
+    match fake.fault {
+        Some(Fault::Limited) => {
+            return (StatusCode::FORBIDDEN, [("retry-after", "600")]).into_response();
+        }
+        Some(Fault::BrokenPage) if params.get("page").is_some_and(|page| page == "2") => {
+            return StatusCode::BAD_GATEWAY.into_response();
+        }
+        _ => {}
+    }
+    let body = serde_json::from_str(&body).unwrap_or_default();
+    let answer = match uri.path().strip_prefix("/repos/acme/trawl") {
+        Some(path) => fake.answer(method.as_str(), path, &params, &body),
+        None if uri.path() == "/user" => Ok(json!({"login": "bell"})),
+        None => Err(StatusCode::NOT_FOUND),
+    };
+    if let (Some(Fault::LostAnswer(left)), false) = (&fake.fault, method == Method::GET) {
+        fake.fault = left.checked_sub(1).map(Fault::LostAnswer);
+        if fake.fault.is_none() {
+            return StatusCode::BAD_GATEWAY.into_response();
+        }
+    }
+    match answer {
+        Ok(Value::Array(all)) => page(&all, &params),
+        answer => answer.map(Json).into_response(),
+    }
+}
+
+fn page(all: &[Value], params: &Params) -> Response {
+    let number = |key, default| params.get(key).map_or(default, |it: &String| it.parse().unwrap());
+    let (size, page): (usize, usize) = (number("per_page", 30).min(100), number("page", 1));
+    let link = (all.len() > page * size).then_some([("link", "<next>; rel=\"next\"")]);
+    (link, Json(all.chunks(size).nth(page - 1).unwrap_or_default())).into_response()
+}
+
+impl Github {
+    /// Adds an issue by `login`, and returns it.
+    pub fn open(&mut self, login: &str, body: &Value) -> &mut Value {
+        let number = self.issues.len() + 1;
+        self.issues.push(json!({
+            "number": number, "html_url": format!("https://github.example/acme/trawl/issues/{number}"),
+            "body": body, "state": "open", "closed_at": null, "user": {"login": login},
+        }));
+        &mut self.issues[number - 1]
+    }
+
+    fn answer(
+        &mut self,
+        method: &str,
+        path: &str,
+        params: &Params,
+        body: &Value,
+    ) -> Result<Value, StatusCode> {
+        const MISSING: StatusCode = StatusCode::NOT_FOUND;
+        let text = |key: &str| body[key].as_str().unwrap_or_default().to_owned();
+        let path = path.trim_start_matches('/');
+        let (noun, rest) = path.split_once('/').unwrap_or((path, ""));
+        require(text("title").chars().count() <= 256 && text("body").chars().count() <= 65_536)?;
+        Ok(match (method, noun, rest) {
+            ("GET", "", "") => {
+                json!({"default_branch": "main", "has_issues": true, "permissions": {"push": true}})
+            }
+            ("GET", "issues" | "pulls", "") => self.list(noun == "pulls", params)?,
+            ("POST", "issues", "") => {
+                require(!text("title").is_empty())?;
+                if self.fault.take_if(|fault| matches!(fault, Fault::Rival)).is_some() {
+                    self.open("bell", &body["body"]);
+                }
+                self.open("bell", &body["body"]).clone()
+            }
+            ("POST", "pulls", "") => {
+                let head = json!({"label": format!("acme:{}", text("head")), "repo": {"id": 1}});
+                require(self.ahead(&text("head")).is_some_and(|commits| commits > 0))?;
+                require(!self.issues.iter().any(|it| it["head"] == head && it["state"] == "open"))?;
+                let pull = self.open("bell", &body["body"]);
+                pull["base"] = json!({"label": "acme:main", "repo": {"id": 1}});
+                (pull["head"], pull["pull_request"]) = (head, json!({}));
+                pull.clone()
+            }
+            ("GET" | "PATCH", "issues" | "pulls", number) => {
+                let number: u64 = number.parse().map_err(|_| MISSING)?;
+                let issue =
+                    self.issues.iter_mut().find(|it| it["number"] == number).ok_or(MISSING)?;
+                for (key, value) in body.as_object().into_iter().flatten() {
+                    require(key == "body" || key == "state")?;
+                    issue[key] = value.clone();
+                }
+                issue["closed_at"] =
+                    json!((issue["state"] == "closed").then_some("2026-03-03T00:00:00Z"));
+                issue.clone()
+            }
+            ("GET", "branches", name) => {
+                json!({"commit": {"sha": self.branches.get(name).ok_or(MISSING)?.len().to_string()}})
+            }
+            ("GET", "compare", range) => {
+                json!({"ahead_by": range.strip_prefix("main...").and_then(|it| self.ahead(it)).ok_or(MISSING)?})
+            }
+            ("POST", "git", "refs") => {
+                let (name, main) =
+                    (text("ref").replace("refs/heads/", ""), self.branches["main"].clone());
+                require(
+                    !self.branches.contains_key(&name) && text("sha") == main.len().to_string(),
+                )?;
+                self.branches.insert(name, main);
+                json!({})
+            }
+            ("GET", "contents", file) => {
+                let tree = self.branches.get(&params["ref"]).and_then(|it| it.last());
+                let content = tree.and_then(|tree| tree.get(file)).ok_or(MISSING)?;
+                let size = STANDARD.decode(content).unwrap().len();
+                json!({"type": "file", "sha": Digest::of(content), "size": size, "content": format!("{content}\n")})
+            }
+            ("PUT", "contents", file) => {
+                let history = self.branches.get_mut(&text("branch")).ok_or(MISSING)?;
+                let mut tree = history.last().unwrap().clone();
+                let old = tree.insert(file.to_owned(), text("content"));
+                require(json!(old.map(Digest::of)) == body["sha"] && !text("message").is_empty())?;
+                history.push(tree);
+                json!({})
+            }
+            _ => return Err(MISSING),
+        })
+    }
+
+    fn list(&self, pulls: bool, params: &Params) -> Result<Value, StatusCode> {
+        let known = ["state", "creator", "head", "sort", "direction", "page", "per_page"];
+        require(params.keys().all(|key| known.contains(&key.as_str())))?;
+        let state = params.get("state").map_or("open", String::as_str);
+        let matches = |issue: &&Value| {
+            (state == "all" || issue["state"] == state)
+                && (!pulls || issue["pull_request"].is_object())
+                && params.get("creator").is_none_or(|login| issue["user"]["login"] == **login)
+                && params.get("head").is_none_or(|head| issue["head"]["label"] == **head)
+        };
+        Ok(self.issues.iter().rev().filter(matches).cloned().collect())
+    }
+
+    fn ahead(&self, branch: &str) -> Option<usize> {
+        Some(self.branches.get(branch)?.len().saturating_sub(self.branches["main"].len()))
+    }
+}
+
+fn require(condition: bool) -> Result<(), StatusCode> {
+    condition.then_some(()).ok_or(StatusCode::UNPROCESSABLE_ENTITY)
+}
