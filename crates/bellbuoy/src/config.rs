@@ -1,110 +1,63 @@
 //! Reads Bellbuoy's sections of the settings, and resolves them into places to deliver to.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use contract::Name;
-use secrecy::SecretString;
+use contract::OwnershipMap;
 use serde::Deserialize;
-use settings::{Error, File, SecretVar, Spanned};
+use settings::{Error, File, Spanned};
 
-use crate::alert::{self, Address, SigningKey};
+use crate::alert::Alerts;
 use crate::forge::{self, Forge};
-
-/// The most `[[alert]]` sections. Each keeps a connection to the hub open.
-const MAX_ALERT_TARGETS: usize = 16;
+use crate::mirror::{self, Mirror};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Sections {
-    forge: ForgeSection,
-    alert: Vec<AlertSection>,
+    forge: forge::Section,
+    hub: HubSection,
+    mirror: Option<Spanned<mirror::Section>>,
 }
 
+/// The section is the hub's, which checks its other keys.
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct ForgeSection {
-    kind: forge::Kind,
-    path: Option<PathBuf>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct AlertSection {
-    kind: Spanned<alert::Kind>,
-    name: Option<Spanned<Name>>,
-    url_env: Spanned<SecretVar>,
-    secret_env: Option<Spanned<SecretVar>>,
+struct HubSection {
+    ownership_map: Option<Spanned<PathBuf>>,
 }
 
 /// Everywhere that Bellbuoy delivers to.
 #[derive(Debug)]
 pub(crate) struct Targets {
     pub forge: Forge,
-    pub alerts: BTreeMap<Name, alert::Target>,
+    pub new_tasks_per_hour: u32,
+    pub alerts: Alerts,
+    pub mirror: Option<Mirror>,
+    /// Without a map of its own, Bellbuoy takes the hub's word for where an edit belongs.
+    pub ownership: Option<OwnershipMap>,
 }
 
 impl Targets {
     pub fn read(file: &File, data: &Path) -> Result<Self, Error> {
-        let Sections { forge, alert } = file.read()?;
-        let folder = forge.path.map_or_else(|| data.join("repos"), |path| file.resolve(path));
-        let forge = match forge.kind {
-            forge::Kind::Git => Forge::Git(folder),
-        };
-        Ok(Self { forge, alerts: alert_targets(file, &alert)? })
+        let Sections { forge, hub, mirror } = file.read()?;
+        let (new_tasks_per_hour, forge) = (forge.new_tasks_per_hour(), forge.open(file, data)?);
+        let ownership = hub.ownership_map.map(|path| file.read_json(&path)).transpose()?;
+        let mirror =
+            mirror.map(|it| Mirror::read(file, data, it, ownership.as_ref(), forge.kind()));
+        let (alerts, mirror) = (Alerts::read(file)?, mirror.transpose()?);
+        Ok(Self { forge, new_tasks_per_hour, alerts, mirror, ownership })
     }
 
     /// Changes when the settings do, and holds no secret.
     pub fn summary(&self) -> String {
-        let alerts = self.alerts.iter().map(|(name, target)| format!("{name}={}", target.kind));
-        [self.forge.to_string()].into_iter().chain(alerts).collect::<Vec<_>>().join("\n")
+        let alerts = self.alerts.targets.iter().map(|(name, it)| format!("{name}={}", it.kind));
+        let places = [self.forge.to_string(), format!("{:?}", self.ownership)];
+        places.into_iter().chain(alerts).collect::<Vec<_>>().join("\n")
     }
 }
 
-fn alert_targets(
-    file: &File,
-    sections: &[AlertSection],
-) -> Result<BTreeMap<Name, alert::Target>, Error> {
-    if let Some(extra) = sections.get(MAX_ALERT_TARGETS) {
-        let message = format!("there can be at most {MAX_ALERT_TARGETS} alert targets");
-        return Err(file.error_at(extra.kind.span(), message));
-    }
-    let mut clients = alert::Clients::default();
-    let mut targets = BTreeMap::new();
-    for (index, section) in sections.iter().enumerate() {
-        let kind = *section.kind.get_ref();
-        let name = section.name.clone().unwrap_or_else(|| {
-            // Counted within its kind, so that adding a target of another kind renames nothing.
-            let earlier = sections[..index].iter().filter(|other| other.kind == section.kind);
-            let name = format!("{kind}-{}", earlier.count() + 1);
-            Spanned::new(
-                section.kind.span(),
-                name.parse().expect("a kind and a number make a name"),
-            )
-        });
-        if targets.contains_key(name.get_ref()) {
-            return Err(file.error_at(name.span(), format!("two alert targets are named `{name}`")));
-        }
-        let address = secret(file, &section.url_env, Address::parse)?;
-        let key = section.secret_env.as_ref().map(|var| secret(file, var, SigningKey::parse));
-        let http = clients.reaching(&address).map_err(|error| {
-            let cause = anyhow::Error::new(error);
-            file.error_at(section.url_env.span(), format!("cannot prepare to send: {cause:#}"))
-        })?;
-        targets
-            .insert(name.into_inner(), alert::Target::new(kind, address, key.transpose()?, http));
-    }
-    Ok(targets)
-}
-
-/// Reads and parses the secret in a variable. `parse` fails with what it expected.
-fn secret<T>(
-    file: &File,
-    var: &Spanned<SecretVar>,
-    parse: fn(&SecretString) -> Result<T, &'static str>,
-) -> Result<T, Error> {
-    let name = var.get_ref().name();
-    let mistaken = |expected| format!("the variable {name} must hold {expected}");
-    let value = var.get_ref().read().and_then(|text| parse(&text).map_err(mistaken));
-    value.map_err(|message| file.error_at(var.span(), message))
+/// The folder of `repo`, if the forge is local git. No secret is read.
+pub fn local_repository(file: &File, data: &Path, repo: &contract::Name) -> Option<PathBuf> {
+    let section = file.read::<Sections>().ok()?.forge;
+    let is_local = section.kind.as_ref().is_none_or(|kind| *kind.get_ref() == forge::Kind::Git);
+    let forge = is_local.then(|| section.open(file, data))?.ok()?;
+    forge.remote(repo).map(|remote| remote.address.into())
 }

@@ -1,24 +1,30 @@
 //! Turns failures and approved edits into work in the repository that owns the fix.
 //!
 //! The hub counts failures and remembers what is owed; Bellbuoy keeps nothing. Each step goes to
-//! one sub-tool (`tools`), which decides what to say, and says it to the forge (`forge`) or to an
-//! alert target (`alert`). Any step can be repeated.
+//! one sub-tool (`tools`), which decides what to say, and says it to the forge (`forge`), an
+//! alert target (`alert`) or a mirror (`mirror`). `edit` works out a file's new contents. Any step
+//! can be repeated.
 
 mod alert;
 mod config;
+mod edit;
 mod forge;
+mod mirror;
 mod tools;
 mod wording;
 
+use std::collections::BTreeSet;
 use std::path::Path;
+use std::time::Duration;
 
-use contract::Code;
 use contract::v1::Incident;
-use contract::x1::{AlertTarget, End, Failure, Profile, Queue, Step, Work};
+use contract::x1::{End, Failure, Profile, Queue, Step, Work};
+use contract::{Code, Name, caller};
 use fingerprint::Pattern;
 use worker::{Outbox, Worker};
 
 use crate::config::Targets;
+pub use crate::config::local_repository;
 use crate::tools::Tools;
 
 /// The worker. Give it to [`worker::run`].
@@ -29,23 +35,51 @@ pub struct Bellbuoy {
 }
 
 impl Bellbuoy {
-    /// Reads `[forge]`, `[[alert]]` and the variables that they name. Nothing is written or sent yet.
+    /// Reads its sections and the variables that they name. Nothing is written or sent yet.
     ///
     /// Repositories lie in `repos` under `data` unless the settings say otherwise.
     pub fn new(file: &settings::File, data: &Path) -> Result<Self, settings::Error> {
         Ok(Self { targets: Targets::read(file, data)?, tools: Tools::built_in() })
     }
+
+    /// Tries each repository that it knows of, and sends each alert target a test alert.
+    ///
+    /// Returns what was tried, with how that went.
+    pub async fn check_live(&self) -> Vec<(String, Result<(), Failure>)> {
+        let Targets { forge, alerts, ownership, .. } = &self.targets;
+        let map = ownership.clone().unwrap_or_default();
+        let workers = [caller::TRAWL, caller::BELLBUOY].map(Name::fixed);
+        let repos: BTreeSet<_> = (workers.iter().map(|worker| map.repository_of(worker)))
+            .chain(map.elements.values().map(|element| &element.repository))
+            .chain(map.mirrored())
+            .collect();
+        let mut checks = Vec::new();
+        for repo in repos {
+            checks.push((format!("repository {repo}"), forge.check(repo).await));
+        }
+        for (name, target) in &alerts.targets {
+            checks.push((
+                format!("alert {name}"),
+                tools::send_test_alert(alerts, name, target).await,
+            ));
+        }
+        checks
+    }
 }
 
 impl Worker for Bellbuoy {
-    const NAME: &'static str = contract::caller::BELLBUOY;
+    const NAME: &'static str = caller::BELLBUOY;
 
     fn profile(&self) -> Profile {
-        let alerts = self.targets.alerts.keys().cloned().map(Queue::Alerts);
-        let queues = [Queue::Main, Queue::Tasks].into_iter().chain(alerts).collect();
-        let target = |name| AlertTarget { name, per_hour: 0, proposals: false };
+        let Targets { alerts, mirror, .. } = &self.targets;
+        let queues = ([Queue::Main, Queue::Tasks].into_iter())
+            .chain(mirror.as_ref().map(|_| Queue::Mirrors))
+            .chain(alerts.targets.keys().cloned().map(Queue::Alerts))
+            .collect();
         Profile {
-            alerts: self.targets.alerts.keys().cloned().map(target).collect(),
+            alerts: alerts.announced(),
+            mirrors: mirror.as_ref().map(|it| it.schedule.clone()).unwrap_or_default(),
+            new_tasks_per_hour: self.targets.new_tasks_per_hour,
             ..Profile::new(self.tools.digest(&self.targets), self.tools.names(), queues)
         }
     }
@@ -66,8 +100,12 @@ impl Worker for Bellbuoy {
                 let pattern = masked.filter(|pattern| !pattern.is_empty());
                 Ok(End::Count { pattern: pattern.unwrap_or_else(|| pattern_of(&incident)) })
             }
-            work => self.tools.run(&self.targets, work).await,
+            work => self.tools.run(&self.targets, outbox, work).await,
         }
+    }
+
+    async fn round(&self, outbox: &Outbox) -> Option<Duration> {
+        self.tools.round(&self.targets, outbox).await
     }
 }
 

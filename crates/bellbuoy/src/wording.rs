@@ -6,3 +6,8 @@ use contract::x1::Task;
 pub(crate) fn title(task: &Task) -> String {
     format!("{}: {} [{}]", task.worker, task.code, task.fingerprint.short())
 }
+
+/// At most `most` characters of `text`, and a sign if there were more.
+pub(crate) fn clip(text: &str, most: usize) -> String {
+    text.chars().take(most).chain(text.chars().nth(most).map(|_| '…')).collect()
+}

@@ -28,7 +28,9 @@ struct Sections {
     failures: IgnoredAny,
     fetch: IgnoredAny,
     forge: IgnoredAny,
+    heartbeat: IgnoredAny,
     hub: IgnoredAny,
+    mirror: IgnoredAny,
     portal: IgnoredAny,
     source: IgnoredAny,
 }

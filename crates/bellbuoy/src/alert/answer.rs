@@ -7,6 +7,9 @@ use std::{io, iter};
 use contract::x1::Failure;
 use jiff::Timestamp;
 use reqwest::StatusCode;
+use reqwest::header::HeaderMap;
+
+use super::Kind;
 
 /// A `Retry-After` beyond any quota's period is a mistake, which must not silence a target for good.
 const MAX_RETRY_AFTER: Duration = Duration::from_hours(366 * 24);
@@ -14,6 +17,37 @@ const MAX_RETRY_AFTER: Duration = Duration::from_hours(366 * 24);
 /// Refusals that pass with time, or once the operator corrects the address or the key. Any other
 /// 4xx finds fault with the alert itself, or says that the target is gone.
 const CURABLE: [u16; 10] = [401, 403, 404, 405, 407, 408, 409, 423, 425, 429];
+
+/// ntfy refills its allowance at this pace, and its 429 does not say so.
+const NTFY_PACE: Duration = Duration::from_secs(5);
+
+/// Slack takes one message a second.
+const SLACK_PACE: Duration = Duration::from_secs(1);
+
+/// What an answer means for its alert, and until when the target wants no other.
+pub(super) fn read(
+    kind: Kind,
+    status: StatusCode,
+    headers: &HeaderMap,
+    now: Timestamp,
+) -> (Result<(), Failure>, Option<Timestamp>) {
+    let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
+    let outcome = judge(status, header("retry-after"), now);
+    let asked = outcome.as_ref().err().and_then(|failure| failure.not_before);
+    let pace = match (kind, status.as_u16()) {
+        // These mean that the webhook is gone, and Discord bans an address that keeps trying one.
+        (Kind::Slack, 403 | 404) | (Kind::Discord, 401 | 404) => {
+            return (outcome.map_err(Failure::parse), None);
+        }
+        (Kind::Ntfy, 429) => Some(now + NTFY_PACE),
+        (Kind::Slack, _) => Some(now + SLACK_PACE),
+        (Kind::Discord, _) if header("x-ratelimit-remaining") == Some("0") => {
+            header("x-ratelimit-reset-after").and_then(|text| earliest_retry(text, now))
+        }
+        _ => None,
+    };
+    (outcome, asked.max(pace))
+}
 
 /// Only a 2xx delivers an alert.
 pub(super) fn judge(
@@ -88,6 +122,25 @@ mod tests {
             }
         }
         assert_eq!(judged(413, Some("60")).unwrap_err().code, Code::Timeout);
+    }
+
+    #[test]
+    fn each_service_gets_its_own_pace_and_a_deleted_webhook_is_not_retried() {
+        let spent = [("x-ratelimit-remaining", "0"), ("x-ratelimit-reset-after", "2.5")];
+        let spent = spent.map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()));
+        let headers = HeaderMap::from_iter(spent);
+        for (kind, status, end, rest_ms) in [
+            (Kind::Ntfy, 429, Err(Code::Timeout), Some(5000)),
+            (Kind::Slack, 200, Ok(()), Some(1000)),
+            (Kind::Discord, 200, Ok(()), Some(2500)),
+            (Kind::Discord, 404, Err(Code::Parse), None),
+            (Kind::Webhook, 404, Err(Code::Timeout), None),
+        ] {
+            let status = StatusCode::from_u16(status).unwrap();
+            let (outcome, rest) = read(kind, status, &headers, Timestamp::UNIX_EPOCH);
+            assert_eq!(outcome.map_err(|failure| failure.code), end, "{kind} {status}");
+            assert_eq!(rest.map(Timestamp::as_millisecond), rest_ms, "{kind} {status}");
+        }
     }
 
     #[test]

@@ -4,9 +4,9 @@ use std::sync::mpsc;
 
 use axum::Router;
 use axum::body::Bytes;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::AppendHeaders;
-use contract::x1::{End, Work};
+use contract::x1::{End, Topic, Work};
 use contract::{Code, Name};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
@@ -88,4 +88,38 @@ fn a_target_that_hangs_up_is_retried_and_its_address_is_not_told() {
     assert_eq!(failure(&run.ends[0]).code, Code::Timeout);
     let said = format!("{} {:?}", run.log, run.ends);
     assert!(!said.contains(&host) && !said.contains("lantern"), "{said}");
+}
+
+#[test]
+fn discord_is_asked_to_confirm_that_it_saved_the_message() {
+    let (sender, queries) = mpsc::channel();
+    let url = listen(Router::new().fallback(async move |uri: Uri| sender.send(uri).unwrap()));
+    let site = Site::new("[[alert]]\nkind = 'discord'\nname = 'webhook-1'\nurl_env = 'ALERT_URL'");
+    site.with("ALERT_URL", &format!("{url}/hook?thread_id=7")).serve([alert()]);
+    assert_eq!(queries.try_recv().unwrap().query(), Some("thread_id=7&wait=true"));
+}
+
+#[test]
+#[ignore = "needs the ntfy that .ci/run starts"]
+fn a_real_ntfy_shows_an_alert_with_its_title_and_link() {
+    let server = std::env::var("LUGGER_TEST_NTFY_URL").expect("LUGGER_TEST_NTFY_URL");
+    let topic = format!("{server}/{}", worker::random_name());
+    let mut work = alert();
+    if let Work::Alert { alert, .. } = &mut work
+        && let Topic::Task(task) = &mut alert.topic
+    {
+        task.pattern = "𠮷".repeat(2000);
+    }
+    let site = Site::new("[[alert]]\nkind = 'ntfy'\nname = 'webhook-1'\nurl_env = 'ALERT_URL'");
+    let run = site.with("ALERT_URL", &topic).serve([work]);
+    assert!(matches!(run.ends[..], [End::Sent]), "{}", run.log);
+
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let shown: Value = runtime.block_on(async {
+        let request = worker::http_client().build().unwrap().get(format!("{topic}/json?poll=1"));
+        request.send().await.unwrap().json().await.unwrap()
+    });
+    assert_eq!(shown["title"], "New failure in trawl");
+    assert_eq!(shown["click"], "http://127.0.0.1:7871/owner/tasks");
+    assert!(shown["message"].as_str().unwrap().contains("𠮷…\nE_NEEDS_SUBTOOL, seen once."));
 }

@@ -54,7 +54,7 @@ fn each_alert_target_has_a_queue_and_changes_the_rule_set() {
     let three = profile(&format!("{ALERT}{ALERT}name = 'pager'\n{ALERT}"));
     let queues: Vec<_> = three.queues.iter().map(ToString::to_string).collect();
     assert_eq!(queues, ["main", "tasks", "alerts/pager", "alerts/webhook-1", "alerts/webhook-3"]);
-    assert_eq!(three.subtools, ["internal-git", "webhook-alert"]);
+    assert_eq!(three.subtools, ["github-mirror", "internal-git", "portal-sse", "webhook-alert"]);
     assert_eq!(profile("").rules, profile("").rules);
     assert_ne!(profile("").rules, three.rules);
 }

@@ -1,3 +1,3 @@
 # Tells the owner of a failure by an HTTP request.
 work: [alert]
-targets: [webhook]
+targets: [webhook, ntfy, slack, discord]

@@ -1,80 +1,82 @@
 //! The `webhook-alert` sub-tool: words an alert for its target, and sends it.
 
-use contract::x1::{Alert, AlertReason, End, Failure, Severity, Task, Topic, Work};
-use contract::{Code, Digest, Name};
+mod event;
+mod forms;
+mod notice;
+
+use std::time::Duration;
+
+use contract::Name;
+use contract::x1::{End, Failure, Work};
 use jiff::Timestamp;
-use serde::Serialize;
 use worker::SubTool;
 
+use self::notice::Notice;
 use super::Logic;
+use crate::alert::{Alerts, Target};
 use crate::config::Targets;
-use crate::{alert, wording};
+
+/// A pause this short is sat out, so that a run with `--once` still sends every alert.
+const SHORT_REST: Duration = Duration::from_secs(2);
 
 pub(super) const TOOL: SubTool<Logic> = SubTool {
     name: "webhook-alert",
     rules: include_str!("match.yaml"),
-    logic: |targets, work| Box::pin(deliver(targets, work)),
+    logic: Logic::Step(|context, work| Box::pin(deliver(context.targets, work))),
 };
 
-async fn deliver(targets: &Targets, work: Work) -> Result<End, Failure> {
+async fn deliver(Targets { alerts, .. }: &Targets, work: Work) -> Result<End, Failure> {
     let Work::Alert { target: name, alert } = work else { return Err(super::mismatch(TOOL.name)) };
-    let target = targets.alerts.get(&name).ok_or_else(|| super::mismatch(TOOL.name))?;
-    if let Some(until) = target.resting_until(Timestamp::now()) {
-        return Ok(End::Postpone { until });
+    let target = alerts.targets.get(&name).ok_or_else(|| super::mismatch(TOOL.name))?;
+    let now = Timestamp::now();
+    match target.resting_until(now) {
+        Some(until) if until > now + SHORT_REST => return Ok(End::Postpone { until }),
+        Some(until) => tokio::time::sleep(until.duration_since(now).unsigned_abs()).await,
+        None => {}
     }
-    let Topic::Task(task) = &alert.topic else { return Err(super::mismatch(TOOL.name)) };
-    let body = match target.kind {
-        alert::Kind::Webhook => serde_json::to_vec(&Event::new(&alert, task)),
-    };
-    match target.post(&alert.id, body.map_err(Failure::parse)?).await {
-        Ok(()) => Ok(End::Sent),
-        Err(failure) => {
-            Err(Failure { message: format!("the alert target {name} {failure}"), ..failure })
-        }
-    }
+    let notice = Notice::of(&alert, &alerts.portal);
+    let post = forms::post(target.kind, &notice, || event::of(&alert, &notice, &alerts.portal));
+    target.post(&alert.id, post).await.map(|()| End::Sent).map_err(|failure| blame(&name, &failure))
 }
 
-/// The body that Standard Webhooks advises.
-#[derive(Serialize)]
-struct Event<'a> {
-    r#type: AlertReason,
-    timestamp: Timestamp,
-    data: Data<'a>,
+/// Sends an alert that says only that alerts arrive.
+pub(crate) async fn test(alerts: &Alerts, name: &Name, target: &Target) -> Result<(), Failure> {
+    let notice = Notice::test(&alerts.portal);
+    let post = forms::post(target.kind, &notice, || event::test(&notice, Timestamp::now()));
+    let id = format!("msg_{}", worker::random_name());
+    target.post(&id, post).await.map_err(|failure| blame(name, &failure))
 }
 
-/// Spelt out, so that what receivers get does not change when the hub's own record does.
-#[derive(Serialize)]
-struct Data<'a> {
-    title: String,
-    repo: &'a Name,
-    fingerprint: Digest,
-    worker: &'a Name,
-    code: Code,
-    kind: Severity,
-    pattern: &'a str,
-    occurrences: u64,
-    open: bool,
-    first_seen: Timestamp,
-    last_seen: Timestamp,
-    affected: &'a [Name],
+fn blame(name: &Name, failure: &Failure) -> Failure {
+    Failure { message: format!("the alert target {name} {failure}"), ..*failure }
 }
 
-impl<'a> Event<'a> {
-    fn new(Alert { reason, at, .. }: &Alert, task: &'a Task) -> Self {
-        let data = Data {
-            title: wording::title(task),
-            repo: &task.repo,
-            fingerprint: task.fingerprint,
-            worker: &task.worker,
-            code: task.code,
-            kind: task.kind,
-            pattern: &task.pattern,
-            occurrences: task.occurrences,
-            open: task.open,
-            first_seen: task.first_seen,
-            last_seen: task.last_seen,
-            affected: &task.affected,
-        };
-        Self { r#type: *reason, timestamp: *at, data }
+#[cfg(test)]
+mod tests {
+    use contract::x1::Alert;
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::alert::Kind;
+
+    #[test]
+    fn each_topic_has_its_golden_form_for_each_kind_of_target() {
+        let alerts: Vec<Alert> =
+            serde_json::from_str(include_str!("fixtures/alerts.json")).unwrap();
+        let portal = "https://tools.example.org";
+        let forms = alerts.iter().map(|alert| {
+            let notice = Notice::of(alert, portal);
+            let form = |kind: Kind| {
+                let post = forms::post(kind, &notice, || event::of(alert, &notice, portal));
+                let body = post.body.parse().unwrap_or(Value::from(post.body));
+                let headers = post.headers.iter().map(|(name, value)| format!("{name}: {value}"));
+                (kind.to_string(), json!({"headers": headers.collect::<Vec<_>>(), "body": body}))
+            };
+            Value::from_iter([Kind::Webhook, Kind::Ntfy, Kind::Slack, Kind::Discord].map(form))
+        });
+        crate::tools::assert_golden(
+            "webhook-alert/fixtures/alerts.posts.json",
+            &format!("{:#}\n", forms.collect::<Value>()),
+        );
     }
 }

@@ -1,0 +1,143 @@
+//! Reads `[[alert]]`, `[heartbeat]`, and where the portal is.
+
+use std::collections::BTreeMap;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Mutex;
+
+use contract::Name;
+use secrecy::SecretString;
+use serde::Deserialize;
+use settings::{Error, File, Listen, SecretVar, Span, Spanned};
+use url::Url;
+
+use super::{Address, Alerts, Clients, Heartbeat, Kind, SigningKey, Target};
+
+/// The most `[[alert]]` sections. Each keeps a connection to the hub open.
+const MAX_TARGETS: usize = 16;
+
+const DEFAULT_PER_HOUR: u32 = 20;
+const DEFAULT_PORTAL: (Ipv4Addr, u16) = (Ipv4Addr::LOCALHOST, 7871);
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Sections {
+    alert: Vec<AlertSection>,
+    heartbeat: Option<HeartbeatSection>,
+    portal: PortalSection,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct AlertSection {
+    kind: Spanned<Kind>,
+    name: Option<Spanned<Name>>,
+    url_env: Spanned<SecretVar>,
+    secret_env: Option<Spanned<SecretVar>>,
+    token_env: Option<Spanned<SecretVar>>,
+    per_hour: Option<u32>,
+    #[serde(default)]
+    proposals: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct HeartbeatSection {
+    url_env: Spanned<SecretVar>,
+    every: Option<Span>,
+}
+
+/// The section is the hub's, which checks its other keys.
+#[derive(Default, Deserialize)]
+struct PortalSection {
+    listen: Option<Listen>,
+    public_url: Option<Url>,
+}
+
+impl PortalSection {
+    fn address(self) -> String {
+        if let Some(url) = self.public_url {
+            return url.as_str().trim_end_matches('/').to_owned();
+        }
+        let mut address: SocketAddr = self.listen.map_or(DEFAULT_PORTAL.into(), |listen| listen.0);
+        if address.ip().is_unspecified() {
+            address.set_ip(DEFAULT_PORTAL.0.into());
+        }
+        format!("http://{address}")
+    }
+}
+
+impl Alerts {
+    pub fn read(file: &File) -> Result<Self, Error> {
+        let Sections { alert: sections, heartbeat, portal } = file.read()?;
+        if let Some(extra) = sections.get(MAX_TARGETS) {
+            let message = format!("there can be at most {MAX_TARGETS} alert targets");
+            return Err(file.error_at(extra.kind.span(), message));
+        }
+        let mut clients = Clients::default();
+        let mut reach = |var: &Spanned<SecretVar>| {
+            let address = secret(file, var, Address::parse)?;
+            let http = clients.reaching(&address).map_err(|error| {
+                let cause = anyhow::Error::new(error);
+                file.error_at(var.span(), format!("cannot prepare to send: {cause:#}"))
+            })?;
+            Ok::<_, Error>((address, http))
+        };
+
+        let mut targets = BTreeMap::new();
+        for (index, section) in sections.iter().enumerate() {
+            let name = section.name_after(&sections[..index]);
+            if targets.contains_key(name.get_ref()) {
+                let message = format!("two alert targets are named `{name}`");
+                return Err(file.error_at(name.span(), message));
+            }
+            let (address, http) = reach(&section.url_env)?;
+            let key = section.secret_env.as_ref().map(|var| secret(file, var, SigningKey::parse));
+            let token = section.token_env.as_ref().map(|var| secret(file, var, bearer_token));
+            let target = Target {
+                kind: *section.kind.get_ref(),
+                per_hour: section.per_hour.unwrap_or(DEFAULT_PER_HOUR),
+                proposals: section.proposals,
+                key: key.transpose()?,
+                token: token.transpose()?,
+                address,
+                http,
+                last: Mutex::default(),
+            };
+            targets.insert(name.into_inner(), target);
+        }
+        let heartbeat = heartbeat.map(|HeartbeatSection { url_env, every }| {
+            let every = every.map_or(Heartbeat::EVERY, |span| span.0);
+            reach(&url_env).map(|(address, http)| Heartbeat { every, address, http })
+        });
+        Ok(Self { targets, portal: portal.address(), heartbeat: heartbeat.transpose()? })
+    }
+}
+
+impl AlertSection {
+    fn name_after(&self, earlier: &[Self]) -> Spanned<Name> {
+        self.name.clone().unwrap_or_else(|| {
+            // Counted within its kind, so that adding a target of another kind renames nothing.
+            let number = earlier.iter().filter(|other| other.kind == self.kind).count() + 1;
+            let name = format!("{}-{number}", self.kind).parse();
+            Spanned::new(self.kind.span(), name.expect("a kind and a number make a name"))
+        })
+    }
+}
+
+/// Accepts a token that can stand in a header.
+fn bearer_token(text: &SecretString) -> Result<SecretString, &'static str> {
+    let plain = secrecy::ExposeSecret::expose_secret(text).bytes().all(|b| b.is_ascii_graphic());
+    plain.then(|| text.clone()).ok_or("a token with no spaces in it")
+}
+
+/// Reads and parses the secret in a variable. `parse` fails with what it expected.
+fn secret<T>(
+    file: &File,
+    var: &Spanned<SecretVar>,
+    parse: fn(&SecretString) -> Result<T, &'static str>,
+) -> Result<T, Error> {
+    let name = var.get_ref().name();
+    let mistaken = |expected| format!("the variable {name} must hold {expected}");
+    let value = var.get_ref().read().and_then(|text| parse(&text).map_err(mistaken));
+    value.map_err(|message| file.error_at(var.span(), message))
+}
