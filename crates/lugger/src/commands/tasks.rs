@@ -1,14 +1,36 @@
-//! `lugger tasks`: every kind of failure, with its count and where to read it.
+//! `lugger tasks`: every kind of failure, with its count and where to read it; closing and muting.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use contract::x1::{Delivery, Task};
+use anyhow::Context;
+use contract::x1::{Delivery, Task, TaskAction, UpdateTask};
 use contract::{Code, Digest, Name};
 use serde::Serialize;
 
-use crate::output::{Output, count, list};
+use crate::output::{Output, count, list, shell_word};
 use crate::owner::Target;
 use crate::table::Table;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// What to do to a task; left out, all tasks are listed
+    #[arg(requires = "task")]
+    action: Option<Action>,
+    /// The task's id: the first 12 digits of its fingerprint, or more
+    task: Option<String>,
+    #[command(flatten)]
+    target: Target,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Action {
+    /// Close it; a newer failure reopens it
+    Close,
+    /// Keep counting, but alert nobody and never reopen it
+    Mute,
+    /// Undo that
+    Unmute,
+}
 
 /// A task as `--json` prints it.
 #[derive(Serialize)]
@@ -36,8 +58,21 @@ impl<'a> From<&'a Task> for Line<'a> {
     }
 }
 
-pub(super) async fn run(target: Target, out: &mut Output) -> anyhow::Result<()> {
-    let tasks = target.connect().await?.tasks().await?;
+pub(super) async fn run(args: Args, out: &mut Output) -> anyhow::Result<()> {
+    let Args { action, task, target } = args;
+    let mut owner = target.connect().await?;
+    let tasks = match action.zip(task) {
+        None => owner.tasks().await?,
+        Some((action, task)) => {
+            let action = match action {
+                Action::Close => TaskAction::Close,
+                Action::Mute => TaskAction::Mute,
+                Action::Unmute => TaskAction::Unmute,
+            };
+            let updated = owner.call(&UpdateTask { task: task.clone(), action }).await;
+            vec![updated.with_context(|| format!("cannot {action} the task {task}"))?]
+        }
+    };
     if tasks.is_empty() {
         out.remark(["There are no tasks: nothing has failed."])?;
     }
@@ -51,7 +86,12 @@ pub(super) async fn run(target: Target, out: &mut Output) -> anyhow::Result<()> 
 /// A task in a few lines.
 pub(super) fn describe(task: &Task, data: &Path) -> Vec<String> {
     let Task { repo, worker, code, pattern, .. } = task;
-    let state = if task.open { "open" } else { "closed" };
+    let state = match (task.open, task.muted) {
+        (true, false) => "open",
+        (true, true) => "open and muted",
+        (false, false) => "closed",
+        (false, true) => "closed and muted",
+    };
     let heading = format!("Task {}, {state} in the repository {repo}", task.fingerprint.short());
     let times = count(task.occurrences, "time");
 
@@ -65,24 +105,21 @@ pub(super) fn describe(task: &Task, data: &Path) -> Vec<String> {
     [vec![heading], table.lines()].concat()
 }
 
-/// Where a task is: as a command to paste, if its repository is in the data folder.
+/// Where a task is: as a command to paste, if its repository is on this machine.
 fn whereabouts(task: &Task, data: &Path) -> String {
-    let Some(Delivery { location, .. }) = &task.delivery else {
+    let Some(Delivery { location, memo, .. }) = &task.delivery else {
         return "once Bellbuoy has written it to the forge".into();
     };
-    let parts = location.split_once(' ').map(|(repo, file)| (data.join("repos").join(repo), file));
+    let elsewhere = memo.get("git_dir").and_then(|path| path.as_str()).map(PathBuf::from);
+    let parts = location.split_once(' ').map(|(repo, file)| {
+        let usual = data.join("repos").join(repo);
+        let is_other = |path: &PathBuf| path.canonicalize().ok() != usual.canonicalize().ok();
+        (elsewhere.filter(is_other).unwrap_or(usual), file)
+    });
     match parts {
         Some((repo, file)) if repo.is_dir() => {
             format!("git -C {} show {file}", shell_word(&repo.to_string_lossy()))
         }
         _ => location.clone(),
-    }
-}
-
-fn shell_word(text: &str) -> String {
-    if text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
-        text.to_owned()
-    } else {
-        format!("'{}'", text.replace('\'', r"'\''"))
     }
 }

@@ -5,7 +5,8 @@ use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 
-use axum::routing::post;
+use axum::http::{HeaderMap, HeaderValue};
+use axum::routing::{get, post};
 use axum::{Json, Router};
 use serde_json::Value;
 
@@ -17,25 +18,41 @@ fn listen() -> (TcpListener, String) {
     (listener, url)
 }
 
-/// Takes webhooks.
+/// Takes webhooks, and pings at `/ping`.
 pub struct Receiver {
     pub url: String,
     bodies: mpsc::Receiver<Value>,
+    ids: mpsc::Receiver<HeaderValue>,
 }
 
 impl Receiver {
     pub fn start() -> Self {
         let (listener, url) = listen();
         let (sender, bodies) = mpsc::channel();
-        let take = move |Json(body): Json<Value>| async move { drop(sender.send(body)) };
+        let pings = sender.clone();
+        let ping = move || async move { drop(pings.send(Value::from("ping"))) };
+        let (id_sender, ids) = mpsc::channel();
+        let take = move |mut headers: HeaderMap, Json(body): Json<Value>| async move {
+            drop(headers.remove("webhook-id").map(|id| id_sender.send(id)));
+            drop(sender.send(body));
+        };
         thread::spawn(move || {
             runtime().block_on(async {
                 listener.set_nonblocking(true)?;
                 let listener = tokio::net::TcpListener::from_std(listener)?;
-                axum::serve(listener, Router::new().route("/", post(take))).await
+                axum::serve(
+                    listener,
+                    Router::new().route("/", post(take)).route("/ping", get(ping)),
+                )
+                .await
             })
         });
-        Self { url, bodies }
+        Self { url, bodies, ids }
+    }
+
+    /// The ids that have come since it was last asked.
+    pub fn ids(&self) -> impl Iterator<Item = HeaderValue> {
+        self.ids.try_iter()
     }
 
     /// The bodies that have come since it was last asked.

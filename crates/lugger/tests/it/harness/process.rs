@@ -17,7 +17,7 @@ pub struct Running {
 }
 
 impl Running {
-    pub(super) fn start(command: &mut Command) -> Self {
+    pub fn start(command: &mut Command) -> Self {
         let [stdout, stderr] = [(); 2].map(|()| NamedTempFile::new().expect("a temporary file"));
         let writer = |file: &NamedTempFile| file.reopen().expect("a second handle");
         command.stdin(Stdio::piped()).stdout(writer(&stdout)).stderr(writer(&stderr));
@@ -38,6 +38,21 @@ impl Running {
             assert!(output.contains(text) || !ended, "it ended without {text:?}:\n{output}");
             output.contains(text)
         });
+    }
+
+    /// The address of its portal, once it is listening.
+    pub fn portal(&self) -> String {
+        let output = contents(&self.stdout);
+        let url = output.lines().find_map(|line| line.strip_prefix("The portal is at "));
+        url.expect("the portal's address").to_owned()
+    }
+
+    /// The most memory that it has had resident, as Linux reports it.
+    pub fn peak_kib(&self) -> u64 {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id()));
+        let status = status.unwrap_or_default();
+        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
+        peak.and_then(|kib| kib.trim().parse().ok()).unwrap_or_default()
     }
 
     /// Sends SIGKILL, and waits until it is gone.

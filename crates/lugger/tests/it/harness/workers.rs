@@ -16,6 +16,10 @@ pub(super) fn binary(name: &str) -> &'static Path {
 }
 
 fn build() -> BTreeMap<String, PathBuf> {
+    // Lets a test measure the release binaries without being built for release itself.
+    if let Some(folder) = std::env::var_os("LUGGER_TEST_WORKERS").map(PathBuf::from) {
+        return ["trawl", "bellbuoy"].map(|name| (name.to_owned(), folder.join(name))).into();
+    }
     let mut cargo = Command::new(env!("CARGO"));
     // `--examples` makes Cargo choose features as for tests. After `cargo test --workspace`
     // there is then nothing left to build.
