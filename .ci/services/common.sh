@@ -21,6 +21,14 @@ trap stop_services EXIT
 unprivileged=()
 ((EUID != 0)) || unprivileged=(setpriv --reuid=65534 --regid=65534 --clear-groups)
 
+# debian_install PACKAGE...: installs Debian packages.
+debian_install() {
+  local as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends "$@" >&2
+}
+
 # service_program PACKAGE PROGRAM: prints the program's path, installing its package if need be.
 service_program() {
   command -v "$2" && return

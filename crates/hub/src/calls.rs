@@ -11,7 +11,7 @@ use crate::Hub;
 use crate::callers::Who;
 use crate::http::{App, x1::route};
 use crate::rules::{components, endings, failures, finds, items, leases, ledger, overview};
-use crate::rules::{proposals, sources, status, stops, tasks, visitors};
+use crate::rules::{proposals, sources, status, stops, tasks, tokens, visitors};
 use crate::store::{Look, Signal};
 
 /// A call that a hub can answer: every [`Call`] of the contract.
@@ -60,6 +60,7 @@ table! {
     x1::GetOverview: Who::Only(&[CONN, OWNER]), read overview::get;
 
     x1::Watch: THE_OWNER;
+    x1::LastEvent: THE_OWNER, read ledger::latest;
     x1::GetStatus: THE_OWNER, read status::get;
     x1::Release: THE_OWNER, write stops::release;
     x1::ListItems: THE_OWNER, read items::list;
@@ -71,8 +72,13 @@ table! {
     x1::ListSources: THE_OWNER, read sources::list;
     x1::RunSources: THE_OWNER, write sources::run_now;
     x1::ListTasks: WATCHERS, read failures::list;
+    x1::RecentTasks: THE_OWNER, read failures::recent;
     x1::UpdateTask: THE_OWNER, write tasks::update;
     x1::ListProposals: WATCHERS, read proposals::list;
+    x1::IssueToken: THE_OWNER, write tokens::issue;
+    x1::ListTokens: THE_OWNER, read tokens::list;
+    x1::RevokeTokens: THE_OWNER;
+    x1::RecentProposals: THE_OWNER, read proposals::recent;
     x1::Decide: THE_OWNER, write proposals::decide;
 }
 
@@ -104,5 +110,11 @@ impl Served for x1::Watch {
             .wait_for(&Signal::Ledger, patience(self.wait_ms), look)
             .await?
             .unwrap_or_default())
+    }
+}
+
+impl Served for x1::RevokeTokens {
+    async fn serve(self, hub: &Hub, _: Name) -> Result<Self::Answer, Refusal> {
+        hub.store.write(move |tx| tokens::revoke(tx, self)).await.inspect(|_| hub.callers.doubt())
     }
 }

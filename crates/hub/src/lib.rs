@@ -39,11 +39,13 @@ pub struct Hub {
 }
 
 impl Hub {
-    /// Opens the database that the settings name, or else the one in the folder `data`, creating it or bringing it up to date.
+    /// Opens the database that the settings name, or else the one in the folder `data`.
+    ///
+    /// It is created, or brought up to date, if need be.
     pub fn open(data: &Path, settings: Settings, clock: Clock) -> Result<Self, OpenError> {
         let settings = Arc::new(settings);
         let store = Store::open(data, &settings, clock)?;
-        let callers = Callers::new(settings.callers.clone());
+        let callers = Callers::new(settings.callers.clone(), settings.cluster.clone());
         Ok(Self { store: Arc::new(store), callers: Arc::new(callers), settings })
     }
 
@@ -68,10 +70,9 @@ impl Hub {
 
     /// Begins a session of 30 days for the bearer of an owner's token, and returns its secret name.
     pub async fn sign_in(&self, token: &str) -> Result<Name, Refusal> {
-        self.callers
-            .identify(token)
-            .filter(|name| name == caller::OWNER)
-            .ok_or(Refusal::NoCredential)?;
+        if self.callers.identify(token, &self.store).await? != *caller::OWNER {
+            return Err(Refusal::NoCredential);
+        }
         self.store.write(rules::sessions::begin).await
     }
 

@@ -15,6 +15,7 @@ use url::Url;
 
 use crate::PostgresServer;
 use crate::callers::CallersFile;
+use crate::callers::kubernetes::{self, Cluster};
 
 const LEASE: RangeInclusive<Span> = Span(Duration::from_secs(1))..=Span(Duration::from_hours(24));
 const POW_BITS: RangeInclusive<u32> = 8..=32;
@@ -29,6 +30,9 @@ pub struct Settings {
     /// Its PostgreSQL server, unless it uses SQLite.
     pub database: Option<PostgresServer>,
     pub(crate) callers: Option<PathBuf>,
+    pub(crate) cluster: Option<Cluster>,
+    /// Without them, it is a plain Muster to everyone but its owner.
+    pub(crate) extensions: bool,
     /// What may be edited, and which repository owns what.
     pub ownership: OwnershipMap,
     pub(crate) lease: Duration,
@@ -97,6 +101,8 @@ struct HubSection {
     callers: Option<Spanned<PathBuf>>,
     ownership_map: Option<Spanned<PathBuf>>,
     lease: Option<Spanned<Span>>,
+    extensions: Option<bool>,
+    kubernetes: Option<Spanned<kubernetes::Section>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -119,6 +125,10 @@ impl Settings {
         let lease = file.within(hub.lease, &LEASE, "`lease` must be from 1s to 24h")?;
         let pow_bits =
             file.within(portal.pow_bits, &POW_BITS, "`pow_bits` must be from 8 to 32")?;
+        let cluster = |section: Spanned<kubernetes::Section>| {
+            Cluster::new(section.get_ref().clone(), file)
+                .map_err(|error| file.error_at(section.span(), error))
+        };
         Ok(Self {
             listen: hub.listen.map_or((Ipv4Addr::LOCALHOST, 7870).into(), |listen| listen.0),
             portal: PortalSettings {
@@ -132,6 +142,8 @@ impl Settings {
                     .collect(),
             },
             database: hub.database_env.map(|variable| database(file, &variable)).transpose()?,
+            cluster: hub.kubernetes.map(cluster).transpose()?,
+            extensions: hub.extensions.unwrap_or(true),
             callers: hub.callers.map(|path| file.resolve(path.get_ref())),
             ownership: ownership.unwrap_or_default(),
             lease: lease.map_or(Duration::from_mins(1), |span| span.0),

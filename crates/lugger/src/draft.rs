@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use tempfile::NamedTempFile;
 
+use crate::folder::PRIVATE_FILE;
+
 /// The mode of any new file, before the umask.
 const ORDINARY_FILE: u32 = 0o666;
 
@@ -21,11 +23,20 @@ pub(crate) struct Draft {
 impl Draft {
     /// Starts the file for `path`. Flush the writer before [`Draft::publish`].
     pub(crate) fn create(path: &Path) -> anyhow::Result<(Self, BufWriter<File>)> {
-        let (draft, file) = Self::open(path).with_context(|| unwritable(path))?;
+        Self::with_mode(path, ORDINARY_FILE)
+    }
+
+    /// As [`Draft::create`], for a file that only its owner may read.
+    pub(crate) fn create_private(path: &Path) -> anyhow::Result<(Self, BufWriter<File>)> {
+        Self::with_mode(path, PRIVATE_FILE)
+    }
+
+    fn with_mode(path: &Path, mode: u32) -> anyhow::Result<(Self, BufWriter<File>)> {
+        let (draft, file) = Self::open(path, mode).with_context(|| unwritable(path))?;
         Ok((draft, BufWriter::new(file)))
     }
 
-    fn open(path: &Path) -> io::Result<(Self, File)> {
+    fn open(path: &Path, mode: u32) -> io::Result<(Self, File)> {
         let existing = fs::metadata(path).ok();
         if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
             return Ok((Self { path: path.to_owned(), temporary: None }, File::create(path)?));
@@ -33,7 +44,7 @@ impl Draft {
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let temporary = tempfile::Builder::new()
             .prefix(".lugger-")
-            .permissions(Permissions::from_mode(ORDINARY_FILE))
+            .permissions(Permissions::from_mode(mode))
             .tempfile_in(path.parent().unwrap_or(&path))
             // The temporary name would only puzzle.
             .map_err(|error| error.kind())?;

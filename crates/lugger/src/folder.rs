@@ -17,10 +17,10 @@ use worker::Token;
 
 const LOCK: &str = "lock";
 const ADDRESS: &str = "hub.url";
-const TOKEN: &str = "owner.token";
+pub(crate) const TOKEN: &str = "owner.token";
 
 const PRIVATE_FOLDER: u32 = 0o700;
-const PRIVATE_FILE: u32 = 0o600;
+pub(crate) const PRIVATE_FILE: u32 = 0o600;
 
 /// How often a process that waits for the folder looks again.
 const POLL: Duration = Duration::from_millis(20);
@@ -77,8 +77,12 @@ impl Folder {
         self.0.join("spool").join(worker)
     }
 
+    pub(crate) fn owner_token_file(&self) -> PathBuf {
+        self.0.join(TOKEN)
+    }
+
     pub(crate) fn owner_token(&self) -> Token {
-        Token::File(self.0.join(TOKEN))
+        Token::File(self.owner_token_file())
     }
 
     /// Takes the folder or finds its hub, waiting while another command has it or a hub is starting.

@@ -52,6 +52,8 @@ impl Target {
             return Owner::new(url.clone(), token_from_environment()?, Route::Address);
         }
         let settings = hub::Settings::read(&file)?;
+        // With PostgreSQL the folder holds no records, so a missing one is no mistake.
+        let open = if settings.database.is_some() { Folder::create } else { open };
         Owner::through(open(&self.place.data)?, settings).await
     }
 }

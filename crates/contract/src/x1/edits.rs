@@ -35,6 +35,17 @@ pub struct ListProposals {
     pub watched: bool,
 }
 
+/// Asks for a page of proposals, newest first.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RecentProposals {
+    /// Only those in one of these states. A failed one counts as `approved`.
+    pub states: Vec<State>,
+    /// How many to pass over.
+    pub skip: u32,
+    /// The most wanted, up to [`MAX_BATCH`](super::MAX_BATCH).
+    pub limit: usize,
+}
+
 /// The owner's decision on a proposal. The answer is the proposal, and a repeat changes nothing.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Decide {

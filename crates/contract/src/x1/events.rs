@@ -16,6 +16,10 @@ pub struct Watch {
     pub wait_ms: u64,
 }
 
+/// Asks for the number of the latest event, which is 0 if there is none.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct LastEvent {}
+
 /// A page of the ledger, oldest first.
 pub type Events = Vec<Event>;
 

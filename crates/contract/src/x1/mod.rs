@@ -67,6 +67,7 @@ calls! {
     "/x1/site/receipt": GetReceipt => Receipt,
     "/x1/site/overview": GetOverview => Overview,
     "/x1/owner/events": Watch => Events,
+    "/x1/owner/events/last": LastEvent => u64,
     "/x1/owner/items": ListItems => Vec<Item>,
     "/x1/owner/items/count": CountItems => u64,
     "/x1/owner/items/mark": MarkItems => Vec<Item>,
@@ -75,12 +76,17 @@ calls! {
     "/x1/owner/items/try": TryFinds => Vec<Option<Verdict>>,
     "/x1/owner/proposals": ListProposals => Vec<Proposal>,
     "/x1/owner/proposals/decide": Decide => Proposal,
+    "/x1/owner/proposals/recent": RecentProposals => Vec<Proposal>,
     "/x1/owner/release": Release => Released,
     "/x1/owner/run": RunSources => Vec<Name>,
     "/x1/owner/sources": ListSources => Vec<Source>,
     "/x1/owner/status": GetStatus => Status,
     "/x1/owner/tasks": ListTasks => Vec<Task>,
+    "/x1/owner/tasks/recent": RecentTasks => Vec<Task>,
     "/x1/owner/tasks/update": UpdateTask => Task,
+    "/x1/owner/tokens": ListTokens => Vec<Token>,
+    "/x1/owner/tokens/issue": IssueToken => IssuedToken,
+    "/x1/owner/tokens/revoke": RevokeTokens => Vec<Token>,
 }
 
 /// The answer to `GET /x1`, by which a worker learns that this is no plain Muster.

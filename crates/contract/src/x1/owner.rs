@@ -14,6 +14,17 @@ pub struct ListTasks {
     pub after: Option<Digest>,
 }
 
+/// Asks for a page of the open tasks or of the closed ones, the latest to have failed first.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RecentTasks {
+    /// Which of the two.
+    pub open: bool,
+    /// How many to pass over.
+    pub skip: u32,
+    /// The most wanted, up to [`MAX_BATCH`](super::MAX_BATCH).
+    pub limit: usize,
+}
+
 /// Asks for every source, in the order of Trawl's settings.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ListSources {}
@@ -71,6 +82,9 @@ pub struct Component {
     pub seen_at: Option<Timestamp>,
     /// How it is doing: by Shipkeeper's word, or else by its steps. It has none if it has fallen silent.
     pub health: Option<Health>,
+    /// Whether its health is Shipkeeper's word.
+    #[serde(default)]
+    pub checked: bool,
     /// What is wrong, if anything is.
     pub code: Option<Code>,
 }
@@ -87,4 +101,43 @@ pub struct Release {
 pub struct Released {
     /// How many steps will run again.
     pub released: usize,
+}
+
+/// Asks for a new token.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct IssueToken {
+    /// Whom it stands for.
+    pub caller: Name,
+}
+
+/// A new token. This is the only time that it is told.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct IssuedToken {
+    /// The secret itself.
+    pub token: String,
+    /// How it is listed.
+    #[serde(flatten)]
+    pub about: Token,
+}
+
+/// A token that has been issued.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Token {
+    /// The first twelve digits of its hash.
+    pub id: String,
+    /// Whom it stands for.
+    pub caller: Name,
+    /// When it was issued.
+    pub issued_at: Timestamp,
+}
+
+/// Asks for every token that has been issued and not revoked.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ListTokens {}
+
+/// Revokes tokens, and answers with them. Revoking an owner's also ends every sign-in.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RevokeTokens {
+    /// A token's id, or a caller's name for all of theirs.
+    pub which: Name,
 }

@@ -2,6 +2,7 @@
 
 mod alertmanager;
 mod feed;
+mod probes;
 mod v1;
 mod wire;
 pub(crate) mod x1;
@@ -9,15 +10,13 @@ pub(crate) mod x1;
 use std::io;
 use std::time::Duration;
 
-use axum::Router;
-use axum::routing::get;
+use axum::middleware::map_response_with_state;
 use axum::serve::ListenerExt;
 use contract::Refusal;
-use serde_json::json;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
-use self::wire::{Refused, ok};
+use self::wire::Refused;
 use crate::Hub;
 
 /// How long calls in progress have to finish after a stop.
@@ -29,6 +28,7 @@ pub(crate) struct App {
     hub: Hub,
     /// Ends the calls that would otherwise wait.
     stop: CancellationToken,
+    refusals: probes::Refusals,
 }
 
 pub(crate) async fn serve(
@@ -36,13 +36,14 @@ pub(crate) async fn serve(
     listener: TcpListener,
     stop: CancellationToken,
 ) -> io::Result<()> {
-    let routes = Router::new()
-        .route("/healthz", get(async || ok(&json!({"status": "ok"}))))
+    let app = App { hub, stop: stop.clone(), refusals: probes::Refusals::default() };
+    let routes = probes::routes()
         .merge(v1::routes())
         .merge(x1::routes())
         .method_not_allowed_fallback(async || Refused(Refusal::WrongMethod))
         .fallback(async || Refused(Refusal::NoSuchCall))
-        .with_state(App { hub, stop: stop.clone() });
+        .layer(map_response_with_state(app.clone(), probes::count_refusal))
+        .with_state(app);
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
     let serving =
         axum::serve(listener, routes).with_graceful_shutdown(stop.clone().cancelled_owned());

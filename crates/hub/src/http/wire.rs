@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
+use axum::Extension;
 use axum::body::{Body, Bytes};
 use axum::extract::FromRequest;
 use axum::http::header::{AUTHORIZATION, CONTENT_TYPE};
 use axum::http::{Request, StatusCode};
 use axum::response::{IntoResponse, Response};
+use contract::caller::OWNER;
 use contract::{Name, Object, Refusal, RefusalBody, v1};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -33,7 +35,7 @@ impl IntoResponse for Refused {
     fn into_response(self) -> Response {
         let status =
             StatusCode::from_u16(self.0.status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-        answer(status, &RefusalBody::from(self.0))
+        (Extension(self.0), answer(status, &RefusalBody::from(self.0))).into_response()
     }
 }
 
@@ -61,11 +63,14 @@ impl FromRequest<App> for Incoming {
     async fn from_request(request: Request<Body>, app: &App) -> Result<Self, Refused> {
         let (head, body) = request.into_parts();
         let header = |name| head.headers.get(name).and_then(|value| value.to_str().ok());
-        let caller = header(AUTHORIZATION)
+        let (_, token) = header(AUTHORIZATION)
             .and_then(|credential| credential.split_once(' '))
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-            .and_then(|(_, token)| app.hub.callers.identify(token.trim()))
             .ok_or(Refusal::NoCredential)?;
+        let caller = app.hub.callers.identify(token.trim(), &app.hub.store).await?;
+        if !app.hub.settings.extensions && head.uri.path().starts_with("/x1") && caller != *OWNER {
+            return Err(Refusal::NoSuchCall.into());
+        }
         let media_type = header(CONTENT_TYPE).and_then(|value| value.split(';').next());
         let is_json =
             media_type.is_some_and(|it| it.trim().eq_ignore_ascii_case("application/json"));

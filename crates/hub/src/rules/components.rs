@@ -45,7 +45,7 @@ pub(super) fn list(tx: &mut Tx) -> Result<Vec<Component>> {
             _ => (reported, code),
         };
         let subtools = profile.map(|json| json.0.subtools).unwrap_or_default();
-        Ok(Component { name, subtools, seen_at, health, code })
+        Ok(Component { name, subtools, seen_at, health, checked: reported.is_some(), code })
     };
     rows.into_iter().map(describe).collect()
 }

@@ -8,8 +8,8 @@ use serde::Serialize;
 use super::steps::{Kind, Step};
 use super::stops::Retry;
 use super::{
-    Result, alerts, check_batch, failures, finds, leases, mirrors, records, repeats, require,
-    sources, stops, tasks, visitors,
+    Result, alerts, check_batch, failures, figures, finds, leases, mirrors, records, repeats,
+    require, sources, stops, tasks, visitors,
 };
 use crate::store::Tx;
 
@@ -36,7 +36,8 @@ pub(crate) fn pause(tx: &mut Tx, worker: &Name, request: &v1::Holding) -> Result
     end_lease(tx, worker, &request.lease, request, |tx, step| {
         let (id, state) = step.record()?;
         let is_item = step.kind == Kind::Move && matches!(id, RecordId::Item(_));
-        let pausable = table::PAUSABLE.contains(&state) || state == State::Discovered;
+        let pausable = table::PAUSABLE.contains(&state)
+            || (state == State::Discovered && tx.settings.extensions);
         require(is_item && pausable, Refusal::MoveNotAllowed)?;
         stops::fail(tx, step, Code::NeedsSubtool, None, Retry::InPlace)?;
         Ok(Standing::at_rest(id, State::NeedsSubtool))
@@ -102,7 +103,9 @@ fn apply(tx: &mut Tx, step: Step, end: &End) -> Result<()> {
             visitors::record(tx, &step, find, *rules)
         }
         (Kind::Submission, End::Refuse { reason }) => visitors::refuse(tx, &step, reason),
-        (Kind::Alert, End::Sent) => step.remove(tx),
+        (Kind::Alert, End::Sent) => {
+            step.remove(tx).and_then(|()| figures::add(tx, figures::ALERT, 1))
+        }
         _ => Err(Refusal::MoveNotAllowed),
     }
 }

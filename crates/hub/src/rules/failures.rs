@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use contract::x1::{AlertReason, Counted, ListTasks, MAX_BATCH, Report, Reports, Severity, Task};
+use contract::x1::{
+    AlertReason, Counted, ListTasks, MAX_BATCH, RecentTasks, Report, Reports, Severity, Task,
+};
 use contract::{Digest, Lane, Name, Refusal};
 
 use super::{Result, alerts, check_batch, overview, require, tasks};
@@ -52,7 +54,7 @@ pub(super) fn count(tx: &mut Tx, reports: &[Report]) -> Result<()> {
             tasks.push(occurrence);
         }
     }
-    overview::note_activity(tx, 0, reports.len() as u64)?;
+    overview::note_failures(tx, reports)?;
     tasks.into_iter().try_for_each(|task| add(tx, task))
 }
 
@@ -149,6 +151,13 @@ pub(super) fn task(tx: &mut Tx, fingerprint: Digest) -> Result<Task> {
 pub(crate) fn list(tx: &mut Tx, _: &Name, ListTasks { after }: ListTasks) -> Result<Vec<Task>> {
     let page = "WHERE number > COALESCE((SELECT number FROM failures WHERE fingerprint = ?1), 0)";
     tx.all(&format!("{SELECT_TASKS} {page} ORDER BY number LIMIT ?2"), &[&after, &MAX_BATCH])
+}
+
+/// Serves the list of tasks, the latest to have failed first.
+pub(crate) fn recent(tx: &mut Tx, _: &Name, page: RecentTasks) -> Result<Vec<Task>> {
+    let RecentTasks { open, skip, limit } = page;
+    let clause = "WHERE open = ?1 ORDER BY last_seen DESC, number DESC LIMIT ?2 OFFSET ?3";
+    tx.all(&format!("{SELECT_TASKS} {clause}"), &[&open, &limit.min(MAX_BATCH), &skip])
 }
 
 impl FromRow for Task {

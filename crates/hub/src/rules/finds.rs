@@ -1,7 +1,7 @@
 //! Recording each link exactly once.
 
 use contract::caller::SEXTANT;
-use contract::x1::{Find, Finds, Novelty, Tally, TryFinds, Verdict};
+use contract::x1::{Find, Finds, Novelty, TryFinds, Verdict};
 use contract::{Digest, ItemId, LinkKind, MAX_ADDRESS_BYTES, MAX_TITLE_BYTES, Name, Origin};
 use contract::{RecordId, Refusal, State};
 use serde_json::json;
@@ -17,12 +17,8 @@ pub(crate) fn file(tx: &mut Tx, by: &Name, batch: Finds) -> Result<Vec<Verdict>>
     repeats::once(tx, &format!("finds/{id}"), &finds, Refusal::BadField, |tx| {
         let record = |find| record(tx, by, find, (&source, origin), rules);
         let verdicts: Vec<_> = finds.iter().map(record).collect::<Result<_>>()?;
-        let mut tally = Tally::default();
-        for verdict in &verdicts {
-            tally.add(verdict.verdict);
-        }
+        let tally = overview::note_finds(tx, verdicts.iter().map(|it| it.verdict))?;
         sources::add_to_tally(tx, &source, origin, tally)?;
-        overview::note_activity(tx, tally.new, 0)?;
         Ok(verdicts)
     })
 }

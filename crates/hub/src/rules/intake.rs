@@ -2,6 +2,7 @@
 
 use contract::caller::TRAWL;
 use contract::v1::{self, Standing};
+use contract::x1::Novelty;
 use contract::{LinkKind, Name, Origin, RecordId, Refusal, State};
 
 use super::finds::{self, NewItem};
@@ -42,7 +43,7 @@ fn file(tx: &mut Tx, by: &Name, origin: Origin, item: &v1::NewItem) -> Result<St
         NewItem { address, link: address, twin: None, rules: 0, title, source, origin, kind, via };
     let id = new.insert(tx, State::Discovered)?;
     finds::sight(tx, id, source, via)?;
-    overview::note_activity(tx, 1, 0)?;
+    overview::note_finds(tx, [Novelty::New])?;
     if let Some(result) = result {
         records::keep_result(tx, RecordId::Item(id), by, result.clone())?;
     }

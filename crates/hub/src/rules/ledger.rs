@@ -1,7 +1,7 @@
 //! The ledger: every change, in order. It is both the records' history and the live feed.
 
-use contract::RecordId;
-use contract::x1::{Change, Event, MAX_BATCH};
+use contract::x1::{Change, Event, LastEvent, MAX_BATCH};
+use contract::{Name, RecordId};
 
 use super::Result;
 use crate::store::{FromRow, Json, Row, Signal, Tx};
@@ -27,6 +27,11 @@ pub(super) fn write(tx: &mut Tx, change: &Change) -> Result<()> {
 /// The number of the latest event, or 0.
 pub(crate) fn last(tx: &mut Tx) -> Result<u64> {
     tx.one("SELECT COALESCE(MAX(number), 0) FROM ledger", &[])
+}
+
+/// Serves the owner's question of where the ledger ends.
+pub(crate) fn latest(tx: &mut Tx, _: &Name, _: LastEvent) -> Result<u64> {
+    last(tx)
 }
 
 /// A page of the events after `number`.

@@ -5,6 +5,7 @@ mod caps;
 pub(crate) mod components;
 pub(crate) mod endings;
 pub(crate) mod failures;
+pub(crate) mod figures;
 pub(crate) mod finds;
 pub(crate) mod housekeeping;
 pub(crate) mod intake;
@@ -22,6 +23,7 @@ pub(crate) mod status;
 mod steps;
 pub(crate) mod stops;
 pub(crate) mod tasks;
+pub(crate) mod tokens;
 pub(crate) mod visitors;
 
 use contract::{Digest, Refusal};

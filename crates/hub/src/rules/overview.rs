@@ -2,20 +2,44 @@
 
 use std::collections::BTreeMap;
 
-use contract::x1::{Alarm, GetOverview, Hour, Overview};
+use contract::x1::{Alarm, GetOverview, Hour, Novelty, Overview, Report, Tally};
 use contract::{Code, Name};
 use jiff::SignedDuration;
 
 use super::status::{self, Counting};
-use super::{Result, components, ledger};
+use super::{Result, components, figures, ledger};
 use crate::store::{FromRow, Tx};
 
 const HOUR_MS: i64 = 3_600_000;
 const HOURS_SHOWN: i64 = 7 * 24;
 const ALARMS_SHOWN: u32 = 20;
 
-/// Adds to this hour's counts.
-pub(super) fn note_activity(tx: &mut Tx, finds: u64, failures: u64) -> Result<()> {
+/// Counts finds, for the chart and the metrics.
+pub(super) fn note_finds(
+    tx: &mut Tx,
+    verdicts: impl IntoIterator<Item = Novelty>,
+) -> Result<Tally> {
+    let mut tally = Tally::default();
+    verdicts.into_iter().for_each(|verdict| tally.add(verdict));
+    figures::add(tx, Novelty::New.as_str(), tally.new)?;
+    figures::add(tx, Novelty::Known.as_str(), tally.known)?;
+    figures::add(tx, Novelty::Mirror.as_str(), tally.mirror)?;
+    note_activity(tx, tally.new, 0).map(|()| tally)
+}
+
+/// Counts failures, for the chart and the metrics.
+pub(super) fn note_failures(tx: &mut Tx, reports: &[Report]) -> Result<()> {
+    for code in Code::ALL {
+        figures::add(
+            tx,
+            code.as_str(),
+            reports.iter().filter(|report| report.code == *code).count() as u64,
+        )?;
+    }
+    note_activity(tx, 0, reports.len() as u64)
+}
+
+fn note_activity(tx: &mut Tx, finds: u64, failures: u64) -> Result<()> {
     if finds + failures == 0 {
         return Ok(());
     }

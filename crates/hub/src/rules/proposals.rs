@@ -1,7 +1,9 @@
 //! Edit proposals after their intake: the owner's decision, and their way to `live`.
 
 use contract::caller::{BELLBUOY, CONN, COUNTERSIGN};
-use contract::x1::{Decide, ListProposals, MAX_BATCH, News, Proposal, Publish, Results};
+use contract::x1::{
+    Decide, ListProposals, MAX_BATCH, News, Proposal, Publish, RecentProposals, Results,
+};
 use contract::{Name, ProposalId, RecordId, Refusal, State};
 
 use super::steps::{Kind, Step};
@@ -51,6 +53,15 @@ pub(crate) fn list(
         &format!("id > ?1 {only} ORDER BY id LIMIT ?2"),
         &[&after.map_or(0, ProposalId::number), &MAX_BATCH],
     )
+}
+
+/// Serves the list of proposals, newest first.
+pub(crate) fn recent(tx: &mut Tx, _: &Name, page: RecentProposals) -> Result<Vec<Proposal>> {
+    let RecentProposals { states, skip, limit } = page;
+    let wanted = State::ALL.iter().filter(|state| states.contains(state));
+    let wanted = wanted.map(|state| state.as_str()).collect::<Vec<_>>().join("', '");
+    let clause = format!("state IN ('{wanted}') ORDER BY id DESC LIMIT ?1 OFFSET ?2");
+    select(tx, &clause, &[&limit.min(MAX_BATCH), &skip])
 }
 
 /// Serves the owner's decision, which plays Countersign's part.

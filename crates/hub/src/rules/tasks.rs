@@ -9,7 +9,7 @@ use contract::{Digest, Name, Refusal};
 use jiff::{SignedDuration, Timestamp};
 
 use super::steps::{Kind, Step};
-use super::{Result, alerts, failures, ledger, require};
+use super::{Result, alerts, failures, figures, ledger, require};
 use crate::store::{Json, Tx};
 
 /// The least time between two writes of one task, so that a storm is a few of them.
@@ -74,6 +74,7 @@ pub(super) fn delivered(tx: &mut Tx, step: &Step, delivery: &Delivery) -> Result
         Reading::Regressed(at) => task.closed_at = Some(at.min(now)),
     }
     step.remove(tx)?;
+    figures::add(tx, figures::TASK, 1)?;
     failures::save(tx, &task)?;
     tx.run(
         "UPDATE failures SET delivery = ?2, delivered_at = ?3 WHERE fingerprint = ?1",

@@ -135,7 +135,7 @@ pub(super) fn record(tx: &mut Tx, step: &Step, find: &Find, rules: u32) -> Resul
     let source = Name::fixed(Origin::SiteForm.as_str());
     let verdict = finds::record(tx, &step.worker, find, (&source, Origin::SiteForm), rules)?;
     let fate = if verdict.verdict == Novelty::New { Fate::Recorded } else { Fate::Known };
-    overview::note_activity(tx, (fate == Fate::Recorded).into(), 0)?;
+    overview::note_finds(tx, [verdict.verdict])?;
     conclude(tx, step, fate, Some(verdict.id), None)
 }
 

@@ -12,6 +12,7 @@ mod value;
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use contract::Refusal;
@@ -30,6 +31,9 @@ use crate::{Clock, Settings};
 
 /// The SQLite database's name in the data folder.
 pub const DATABASE_FILE: &str = "hub.db";
+
+/// About what a batch of finds takes.
+const PROBE_BYTES: usize = 1 << 20;
 
 const READERS: usize = 2;
 
@@ -73,6 +77,8 @@ pub(crate) struct Store {
     /// Only where claims can run side by side.
     claimer: Option<Pool>,
     writer: Pool,
+    /// The database refused a write, and has not been proved well since.
+    ailing: AtomicBool,
     signals: broadcast::Sender<Signal>,
 }
 
@@ -124,6 +130,7 @@ impl Store {
             readers: pool(Access::Read, READERS)?,
             claimer,
             writer: pool(Access::Write, 1)?,
+            ailing: AtomicBool::new(false),
             signals,
         })
     }
@@ -147,7 +154,25 @@ impl Store {
         &self,
         rule: impl FnOnce(&mut Tx) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, Refusal> {
-        self.writer.call(rule).await
+        let written = self.writer.call(rule).await;
+        if matches!(written, Err(Refusal::DiskFull | Refusal::StoreSlow)) {
+            self.ailing.store(true, Ordering::Relaxed);
+        }
+        written
+    }
+
+    /// Goes through a commit. Only after a refused write does it write anything, so an idle disk stays idle.
+    pub(crate) async fn prove_writable(&self) -> Result<(), Refusal> {
+        let ailing = self.ailing.swap(false, Ordering::Relaxed);
+        self.write(move |tx| {
+            if ailing {
+                let sql = "INSERT INTO secrets VALUES ('probe', ?1) ON CONFLICT (name) DO UPDATE SET value = ?1";
+                tx.run(sql, &[&Value::Bytes(vec![1; PROBE_BYTES].into())])?;
+                tx.run("DELETE FROM secrets WHERE name = 'probe'", &[])?;
+            }
+            Ok(())
+        })
+        .await
     }
 
     /// As [`write`](Self::write), for a rule whose inner refusal does not undo what it did.

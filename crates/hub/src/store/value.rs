@@ -130,6 +130,12 @@ stored_as_integer! {
     Lane: |lane| lane as i64, |n| Lane::ALL.get(usize::try_from(n).ok()?).copied();
 }
 
+impl Param for Value<'_> {
+    fn to_value(&self) -> Value<'_> {
+        self.clone()
+    }
+}
+
 impl Param for &str {
     fn to_value(&self) -> Value<'_> {
         Value::Text(Cow::Borrowed(self))

@@ -1,18 +1,22 @@
 //! The commands, a module for each.
 
 mod add;
+mod backup;
 mod check;
 mod curate;
 mod export;
 mod hub;
 mod init;
 mod items;
+mod proposals;
 mod release;
+mod report;
 mod run;
 mod show;
 mod sources;
 mod status;
 mod tasks;
+mod token;
 mod up;
 
 use std::path::{Path, PathBuf};
@@ -30,7 +34,7 @@ pub(crate) enum Command {
     /// Write a settings file to start from
     Init(Place),
     /// Validate the settings
-    Check(Place),
+    Check(check::Args),
     /// Run the hub and both workers
     Up(up::Args),
     /// Run the hub alone, for workers that run elsewhere
@@ -50,7 +54,15 @@ pub(crate) enum Command {
     /// Correct a link's title
     Rename(curate::RenameArgs),
     /// List the failures, one task for each kind
-    Tasks(Target),
+    Tasks(tasks::Args),
+    /// Count one failure of a cron job or a script
+    Report(report::Args),
+    /// List the proposed edits, with the text before and after
+    Proposals(Target),
+    /// Approve an edit, so that it goes to its repository
+    Approve(proposals::DecideArgs),
+    /// Decline an edit
+    Decline(proposals::DecideArgs),
     /// List the sources, with their latest runs
     Sources(Target),
     /// Have a source run now
@@ -59,13 +71,22 @@ pub(crate) enum Command {
     Status(Target),
     /// Let a held or paused step run again
     Release(release::Args),
+    /// Issue, list and revoke callers' tokens
+    #[command(subcommand)]
+    Token(token::Command),
+    /// Copy the database and the local repositories to one file, even while running
+    Backup(backup::BackupArgs),
+    /// Bring a backup back, into an unused data folder
+    Restore(backup::RestoreArgs),
+    /// Copy the data folder's database to the PostgreSQL that the settings name
+    MoveToPostgres(Place),
 }
 
 impl Command {
     pub(crate) async fn run(self, out: &mut Output) -> anyhow::Result<()> {
         match self {
             Self::Init(place) => init::run(&place, out),
-            Self::Check(place) => check::run(&place, out),
+            Self::Check(args) => check::run(args, out).await,
             Self::Up(args) => up::run(args, out).await,
             Self::Hub(place) => hub::run(place, out).await,
             Self::Add(args) => add::run(args, out).await,
@@ -76,9 +97,17 @@ impl Command {
             Self::Dismiss(args) => curate::mark(args, Mark::Dismissed, out).await,
             Self::Rename(args) => curate::rename(args, out).await,
             Self::Run(args) => run::run(args, out).await,
-            Self::Tasks(target) => tasks::run(target, out).await,
+            Self::Tasks(args) => tasks::run(args, out).await,
+            Self::Report(args) => report::run(args, out).await,
+            Self::Proposals(target) => proposals::list(target, out).await,
+            Self::Approve(args) => proposals::decide(args, true, out).await,
+            Self::Decline(args) => proposals::decide(args, false, out).await,
             Self::Sources(target) => sources::run(target, out).await,
             Self::Status(target) => status::run(target, out).await,
+            Self::Token(command) => token::run(command, out).await,
+            Self::Backup(args) => backup::backup(args, out),
+            Self::Restore(args) => backup::restore(args, out).await,
+            Self::MoveToPostgres(place) => backup::move_to_postgres(place, out).await,
             Self::Release(args) => release::run(args, out).await,
         }
     }

@@ -168,6 +168,8 @@ CREATE TABLE receipts (
     title    TEXT
 );
 
+CREATE TABLE tokens (key {bytes} PRIMARY KEY, caller TEXT NOT NULL, at BIGINT NOT NULL);
+CREATE TABLE totals (label TEXT PRIMARY KEY, total BIGINT NOT NULL);
 CREATE TABLE sessions (key {bytes} PRIMARY KEY, at BIGINT NOT NULL);
 CREATE TABLE activity (at BIGINT PRIMARY KEY, finds BIGINT NOT NULL, failures BIGINT NOT NULL);
 CREATE TABLE visitors (key {bytes} PRIMARY KEY, submissions BIGINT NOT NULL, at BIGINT NOT NULL);

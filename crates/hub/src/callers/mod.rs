@@ -1,12 +1,25 @@
 //! Who is calling: bearer tokens, and the names that they stand for.
 
+pub(crate) mod kubernetes;
+
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::SystemTime;
+use std::time::{Duration, Instant, SystemTime};
 
-use contract::{Digest, Name};
+use contract::{Digest, Name, Refusal};
 use serde::Deserialize;
+
+use self::kubernetes::Cluster;
+use crate::rules::tokens;
+use crate::store::Store;
+
+/// How long the database's word on an issued token is believed: the time that a revocation takes to
+/// reach another hub.
+const ISSUED_FOR: Duration = Duration::from_secs(2);
+
+/// How long the cluster's word on a token is believed.
+const REVIEWED_FOR: Duration = Duration::from_mins(1);
 
 /// Who may make a call.
 #[derive(Clone, Copy)]
@@ -35,6 +48,7 @@ pub(crate) struct CallersFile {
 /// The known callers. Tokens are looked up by their hash, so the time taken says nothing about them.
 pub(crate) struct Callers {
     path: Option<PathBuf>,
+    cluster: Option<Cluster>,
     known: Mutex<Known>,
 }
 
@@ -42,24 +56,51 @@ pub(crate) struct Callers {
 struct Known {
     admitted: HashMap<Digest, Name>,
     listed: HashMap<Digest, Name>,
+    /// What the database or the cluster said, and until when that stands.
+    vouched: HashMap<Digest, (Name, Instant)>,
     /// When the file that gave `listed` was written, and its length.
     stamp: Option<(SystemTime, u64)>,
 }
 
 impl Callers {
-    pub(crate) fn new(path: Option<PathBuf>) -> Self {
-        Self { path, known: Mutex::default() }
+    pub(crate) fn new(path: Option<PathBuf>, cluster: Option<Cluster>) -> Self {
+        Self { path, cluster, known: Mutex::default() }
     }
 
     pub(crate) fn admit(&self, token: &str, name: Name) {
         self.known().admitted.insert(Digest::of(token), name);
     }
 
-    /// Names the bearer of `token`. A change to the file takes effect with the next call.
-    pub(crate) fn identify(&self, token: &str) -> Option<Name> {
+    /// Names the bearer of `token`.
+    pub(crate) async fn identify(&self, token: &str, store: &Store) -> Result<Name, Refusal> {
         let key = Digest::of(token);
+        if let Some(name) = self.at_hand(key) {
+            return Ok(name);
+        }
+        let (name, lasts) = match &self.cluster {
+            _ if token.starts_with(tokens::PREFIX) => {
+                (store.read(move |tx| tokens::bearer(tx, key)).await?, ISSUED_FOR)
+            }
+            Some(cluster) => (cluster.review(token).await?, REVIEWED_FOR),
+            None => (None, Duration::ZERO),
+        };
+        let (name, now) = (name.ok_or(Refusal::NoCredential)?, Instant::now());
         let mut known = self.known();
-        if let Some(name) = known.admitted.get(&key) {
+        known.vouched.retain(|_, (_, until)| *until > now);
+        known.vouched.insert(key, (name.clone(), now + lasts));
+        Ok(name)
+    }
+
+    /// Has every token that was vouched for checked again.
+    pub(crate) fn doubt(&self) {
+        self.known().vouched.clear();
+    }
+
+    /// Names a caller without asking anyone. A change to the file takes effect with the next call.
+    fn at_hand(&self, key: Digest) -> Option<Name> {
+        let mut known = self.known();
+        let vouched = known.vouched.get(&key).filter(|(_, until)| *until > Instant::now());
+        if let Some(name) = known.admitted.get(&key).or(vouched.map(|(name, _)| name)) {
             return Some(name.clone());
         }
         let path = self.path.as_ref()?;

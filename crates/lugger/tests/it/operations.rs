@@ -1,0 +1,107 @@
+//! Looking after an installation: backups, tokens, probes and metrics.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::harness::{Running, Site, column, eventually, list};
+
+/// An installation with items, a delivered task and a proposal, and its running service.
+pub fn lived_in() -> (Site, Running) {
+    let site = Site::editable("");
+    let up = site.serve("lugger up");
+    site.write("list.txt", list(1..=30));
+    site.run("lugger add list.txt").succeeded();
+    site.run("lugger report --worker cron broke").succeeded();
+    let map: Value = serde_json::from_str(&site.read("ownership_map.json")).expect("a map");
+    let target = map["elements"].as_object().and_then(|all| all.keys().next()).expect("an element");
+    site.propose(target, "New text", "It is out of date.");
+    eventually("the task is written", || site.run("lugger tasks").succeeded().contains("task/"));
+    (site, up)
+}
+
+pub fn contents(site: &Site) -> [Vec<Value>; 3] {
+    ["items", "tasks", "proposals"].map(|list| site.json(&format!("lugger {list}")))
+}
+
+fn get(site: &Site, path: &str) -> String {
+    let url = format!("{}{path}", site.hub());
+    Running::start(Command::new("curl").args(["-s", "--noproxy", "*", &url])).wait().succeeded()
+}
+
+#[test]
+fn a_backup_of_a_running_installation_comes_back_whole() {
+    let (site, up) = lived_in();
+    let before = contents(&site);
+    let task = site.task_file(&before[1][0]);
+    site.run("lugger backup all.tar").succeeded();
+    site.run("lugger restore all.tar").failed(1, &["stop it first"]);
+    up.terminate().succeeded();
+    site.run("lugger restore all.tar").failed(1, &["overwrites nothing"]);
+
+    std::fs::remove_dir_all(site.path(".lugger")).unwrap();
+    site.write("cut.tar", &std::fs::read(site.path("all.tar")).unwrap()[..9000]);
+    site.run("lugger restore cut.tar").failed(1, &["not a whole backup"]);
+    site.run("lugger restore all.tar").succeeded();
+    assert_eq!(contents(&site), before);
+    assert_eq!(site.task_file(&before[1][0]), task);
+}
+
+#[test]
+fn a_script_with_an_issued_token_is_the_next_stage_until_it_is_revoked() {
+    let site = Site::new("");
+    site.write("list.txt", list(1..=3));
+    site.run("lugger add list.txt").succeeded();
+    let token = site.run("lugger token issue sextant").succeeded();
+    let _hub = site.serve("lugger hub");
+    let stage = || {
+        let mut script = Command::new("python3");
+        script.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/next_stage.py"));
+        Running::start(script.arg(site.hub()).env("LUGGER_TOKEN", token.trim())).wait()
+    };
+    assert_eq!(stage().succeeded().lines().count(), 3);
+    assert_eq!(column(&site.json("lugger items"), "state"), ["observed"; 3]);
+
+    assert_eq!(column(&site.json("lugger token list"), "caller"), ["sextant"]);
+    site.run("lugger token revoke sextant").succeeded();
+    stage().failed(1, &["401"]);
+}
+
+#[test]
+fn the_hub_is_ready_and_its_metrics_count_what_happened() {
+    let (site, _up) = lived_in();
+    assert_eq!(get(&site, "/readyz"), "{\"status\":\"ready\"}\n");
+    get(&site, "/x1");
+    let metrics = get(&site, "/metrics");
+    for line in [
+        r#"lugger_finds_total{verdict="new"} 30"#,
+        r#"lugger_deliveries_total{kind="task"} 1"#,
+        r#"lugger_refusals_total{cause="no_credential"} 1"#,
+        r#"lugger_lane_depth{lane="backfill"} 0"#,
+        "lugger_open_tasks 1",
+    ] {
+        assert!(metrics.lines().any(|shown| shown == line), "{line} is not in {metrics}");
+    }
+}
+
+#[test]
+fn neither_worker_depends_on_a_database_driver() {
+    let has_driver = |package| {
+        let mut tree = Command::new(env!("CARGO"));
+        tree.args([
+            "tree",
+            "--offline",
+            "--edges",
+            "normal,build",
+            "--prefix",
+            "none",
+            "--package",
+            package,
+        ]);
+        let crates =
+            Running::start(tree.current_dir(env!("CARGO_MANIFEST_DIR"))).wait().succeeded();
+        let mut names = crates.lines().filter_map(|line| line.split(' ').next());
+        names.any(|name| ["sql", "postgres"].iter().any(|driver| name.contains(driver)))
+    };
+    assert_eq!(["trawl", "bellbuoy", "hub"].map(has_driver), [false, false, true]);
+}
