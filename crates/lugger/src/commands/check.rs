@@ -1,18 +1,40 @@
 //! `lugger check`: reads the settings as `lugger up` would, and starts nothing.
 
+use anyhow::ensure;
 use serde_json::json;
 
 use super::Place;
 use super::up::Setup;
-use crate::output::{Output, count};
+use crate::output::{Output, count, list};
 
-pub(super) fn run(place: &Place, out: &mut Output) -> anyhow::Result<()> {
-    let sources = Setup::read(place)?.trawl.source_count();
-    Ok(out.print([json!({"valid": true, "sources": sources})], || match place.settings_path() {
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    place: Place,
+    /// Also prove that the forge can be used, and send each alert target a test alert
+    #[arg(long)]
+    live: bool,
+}
+
+pub(super) async fn run(Args { place, live }: Args, out: &mut Output) -> anyhow::Result<()> {
+    let Setup { trawl, bellbuoy, .. } = Setup::read(&place)?;
+    let sources = trawl.source_count();
+    out.print([json!({"valid": true, "sources": sources})], || match place.settings_path() {
         Some(path) => {
             [format!("{} is valid, with {}.", path.display(), count(sources as u64, "source"))]
         }
         None => ["There is no settings file, so the defaults apply. `lugger init` writes one."
             .to_owned()],
-    })?)
+    })?;
+    let checks = if live { bellbuoy.check_live().await } else { Vec::new() };
+    let mut failed = Vec::new();
+    for (what, outcome) in checks {
+        let error = outcome.err().map(|failure| failure.message);
+        out.print([json!({"check": what, "ok": error.is_none(), "error": error})], || {
+            [format!("{what}: {}", error.as_deref().unwrap_or("ok"))]
+        })?;
+        failed.extend(error.map(|_| what));
+    }
+    ensure!(failed.is_empty(), "the live check failed for {}", list(&failed));
+    Ok(())
 }

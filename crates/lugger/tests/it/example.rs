@@ -8,7 +8,9 @@ use crate::harness::{Site, column, text};
 /// A copy of the example, on a port of its own.
 fn example() -> Site {
     let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples");
-    let site = Site::new(&fs::read_to_string(examples.join("lugger.toml")).expect("the example"));
+    let settings = fs::read_to_string(examples.join("lugger.toml")).expect("the example");
+    let site = Site::new(&settings.replace("[hub]\n", ""));
+    site.copy_example_map();
     for file in fs::read_dir(examples.join("saved")).expect("its documents").flatten() {
         let name = format!("saved/{}", file.file_name().display());
         site.write(&name, fs::read(file.path()).expect("a document"));

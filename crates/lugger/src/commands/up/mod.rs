@@ -30,7 +30,7 @@ pub(super) struct Setup {
     file: settings::File,
     hub: hub::Settings,
     pub(super) trawl: Trawl,
-    bellbuoy: Bellbuoy,
+    pub(super) bellbuoy: Bellbuoy,
 }
 
 impl Setup {
@@ -48,7 +48,10 @@ impl Setup {
 pub(super) async fn run(Args { place, once }: Args, out: &mut Output) -> anyhow::Result<()> {
     let Setup { file, hub: settings, trawl, bellbuoy } = Setup::read(&place)?;
     let signal = worker::program::stop_on_signal()?;
-    let server = Server::service(&Folder::create(&place.data)?, settings).await?;
+    let mut server = Server::service(&Folder::create(&place.data)?, settings).await?;
+    if !once {
+        super::hub::open_doors(&mut server, out)?;
+    }
     let news = News::new(&server, trawl.source_count())?;
     let crew = Crew { server: &server, file: &file, signal, once };
     let worked = if once {
@@ -76,7 +79,6 @@ impl Crew<'_> {
         news: News,
         out: &mut Output,
     ) -> anyhow::Result<()> {
-        super::hub::greet(self.server, out)?;
         let following = news.catch_up(out).await?;
         let (trawl, bellbuoy) = (self.start(trawl)?, self.start(bellbuoy)?);
         let unasked = |name| Err(anyhow!("{name} stopped unasked"));
