@@ -80,11 +80,11 @@ impl Bench for Git {
         let (site, repo) = (&self.0, open(&self.0));
         match self.1 {
             Closing::Merge => {
-                drop(repo.reference("refs/heads/main", tip(site, BRANCH), true, "").unwrap())
+                drop(repo.reference("refs/heads/main", tip(site, BRANCH), true, "").unwrap());
             }
             Closing::Delete => repo.find_reference(BRANCH).unwrap().delete().unwrap(),
             Closing::Edit => {
-                push(site, BRANCH, FILE, self.text().replace(": open", ": Closed").as_bytes())
+                push(site, BRANCH, FILE, self.text().replace(": open", ": Closed").as_bytes());
             }
         }
     }
