@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::x1::Queue;
+
 /// Text that is not the identifier that was wanted. It says what one looks like and never quotes the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("expected {0}")]
@@ -12,10 +14,20 @@ pub struct InvalidId(pub(crate) &'static str);
 
 /// Has a type travel as the string that its `Display` writes and its `FromStr` reads.
 macro_rules! travels_as_text {
-    ($($name:ty),+) => {$(
+    ($($name:ident: $pattern:literal,)+) => {$(
         impl Serialize for $name {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 serializer.collect_str(self)
+            }
+        }
+
+        impl schemars::JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                schemars::json_schema!({"type": "string", "pattern": $pattern})
             }
         }
 
@@ -27,7 +39,14 @@ macro_rules! travels_as_text {
     )+};
 }
 
-travels_as_text!(ItemId, ProposalId, RecordId, Digest, Name, crate::x1::Queue);
+travels_as_text! {
+    ItemId: "^PA-[0-9]{4,9}$",
+    ProposalId: "^EP-[0-9]{4,9}$",
+    RecordId: "^(PA|EP)-[0-9]{4,9}$",
+    Digest: "^[0-9a-f]{64}$",
+    Name: "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$",
+    Queue: "^(main|sources|submissions|tasks|mirrors|alerts/.+)$",
+}
 
 macro_rules! numbered_id {
     ($(#[$doc:meta])* $name:ident, $prefix:literal) => {

@@ -18,6 +18,11 @@ pub use vocabulary::{Code, Lane, LinkKind, Mark, Origin, State};
 /// A JSON object whose meaning is its writer's business, such as a worker's result.
 pub type Object = serde_json::Map<String, serde_json::Value>;
 
+/// Stands for a timestamp in the API's description.
+#[derive(schemars::JsonSchema)]
+#[schemars(inline, description = "", extend("format" = "date-time"))]
+struct Time(#[expect(dead_code, reason = "only its type is read")] String);
+
 /// The longest title of an item, in bytes.
 pub const MAX_TITLE_BYTES: usize = 200;
 

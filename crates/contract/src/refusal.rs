@@ -1,5 +1,6 @@
 //! Every way in which the hub says no.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Code;
@@ -71,8 +72,20 @@ impl Refusal {
     }
 }
 
+/// Serde tells a missing field from an unknown one only in its message, whose openings are stable.
+impl From<serde_json::Error> for Refusal {
+    fn from(error: serde_json::Error) -> Self {
+        match error.to_string().split(" `").next() {
+            _ if !error.is_data() => Self::NotJson,
+            Some("unknown field") => Self::UnknownField,
+            Some("missing field") => Self::MissingField,
+            _ => Self::BadField,
+        }
+    }
+}
+
 /// A refusal as it travels. Its words are open-ended, because the other side may be a later release.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, thiserror::Error)]
 #[error("{reason}")]
 pub struct RefusalBody {
     /// The kind of failure.

@@ -8,6 +8,7 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::vocabulary::words;
@@ -17,12 +18,13 @@ use crate::{Code, ItemId, Lane, Name, Object, Origin, ProposalId, RecordId, Stat
 pub const VERSION: &str = "v1";
 
 /// `POST /v1/lease`: asks for the caller's next step.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "V1Lease")]
 pub struct Lease {}
 
 /// A step, as `/v1/lease` hands it out.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Leased {
     pub lease: String,
     pub kind: Kind,
@@ -30,6 +32,7 @@ pub struct Leased {
     pub state: State,
     pub lane: Lane,
     pub attempt: u32,
+    #[schemars(with = "crate::Time")]
     pub expires: Timestamp,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub found: Option<Found>,
@@ -56,7 +59,7 @@ words! {
 }
 
 /// What was filed when an item was new.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Found {
     pub source: Origin,
     pub title: String,
@@ -64,7 +67,8 @@ pub struct Found {
 }
 
 /// An edit, with the place that the ownership map gave for it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "V1Proposal")]
 pub struct Proposal {
     pub target: String,
     pub repository: String,
@@ -76,7 +80,7 @@ pub struct Proposal {
 }
 
 /// A record that a worker held or paused, and the state it was in.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Incident {
     pub id: RecordId,
     pub worker: Name,
@@ -85,21 +89,22 @@ pub struct Incident {
 }
 
 /// `POST /v1/heartbeat` and `POST /v1/needs_subtool`, which name a lease and nothing else.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Holding {
     pub lease: String,
 }
 
 /// The answer to a heartbeat.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Extended {
     pub lease: String,
+    #[schemars(with = "crate::Time")]
     pub expires: Timestamp,
 }
 
 /// `POST /v1/complete`: ends a step by moving its record.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Complete {
     pub lease: String,
@@ -109,7 +114,7 @@ pub struct Complete {
 }
 
 /// `POST /v1/fail`: ends a step without moving its record.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Fail {
     pub lease: String,
@@ -117,7 +122,7 @@ pub struct Fail {
 }
 
 /// Where a record stands after a call.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Standing {
     pub id: RecordId,
     pub state: State,
@@ -137,7 +142,7 @@ impl Standing {
 }
 
 /// `POST /v1/items`: files a candidate.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewItem {
     pub source: String,
@@ -152,21 +157,22 @@ pub struct NewItem {
 }
 
 /// `POST /v1/release`: lets a held item run again.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "V1Release")]
 pub struct Release {
     pub id: ItemId,
 }
 
 /// `POST /v1/health`: Shipkeeper's view of the components.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct HealthBatch {
     pub reports: Vec<HealthReport>,
 }
 
 /// One component's health, and the image that it runs.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct HealthReport {
     pub component: Name,
@@ -186,7 +192,7 @@ words! {
 }
 
 /// The answer to a health batch.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct HealthTaken {
     pub received: usize,
     pub replayed: usize,
@@ -194,7 +200,7 @@ pub struct HealthTaken {
 }
 
 /// `POST /v1/edits`: a visitor's proposal. `source` is the visitor's network address.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewEdit {
     pub target: String,
@@ -206,14 +212,14 @@ pub struct NewEdit {
 }
 
 /// The answer to an accepted edit.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct EditTaken {
     pub id: ProposalId,
     pub status: State,
 }
 
 /// How many steps wait in each lane, and how many are paused.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Depths {
     pub urgent: u64,
     pub normal: u64,

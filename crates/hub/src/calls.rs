@@ -9,6 +9,7 @@ use contract::{Name, Refusal};
 
 use crate::Hub;
 use crate::callers::Who;
+use crate::http::openapi::Description;
 use crate::http::{App, x1::route};
 use crate::rules::{components, endings, failures, finds, items, leases, ledger, overview};
 use crate::rules::{proposals, sources, status, stops, tasks, tokens, visitors};
@@ -41,6 +42,10 @@ macro_rules! table {
         pub(crate) fn routes() -> Router<App> {
             Router::new()$(.merge(route::<$call>($who)))+
         }
+
+        pub(crate) fn describe(api: &mut Description) {
+            $(api.x1::<$call>($who);)+
+        }
     };
 }
 
@@ -57,6 +62,7 @@ table! {
     FromVisitor<Suggestion>: A_SITE, write_regardless visitors::suggest;
     FromVisitor<Edit>: A_SITE, write_regardless visitors::edit;
     x1::GetReceipt: A_SITE, read visitors::receipt;
+    x1::GetElements: A_SITE, read visitors::elements;
     x1::GetOverview: Who::Only(&[CONN, OWNER]), read overview::get;
 
     x1::Watch: THE_OWNER;

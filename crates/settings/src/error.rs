@@ -53,3 +53,15 @@ pub(crate) fn explain(message: &str) -> String {
         None => format!("unknown {what} `{unknown}`"),
     }
 }
+
+/// Names a character that word processors and web pages put in, if `rest` of the file starts with one.
+pub(crate) fn stray_character(rest: &str) -> Option<&'static str> {
+    match rest.chars().next()? {
+        '\u{a0}' | '\u{200b}' | '\u{202f}' => {
+            Some("there is a no-break or invisible space here; retype the line")
+        }
+        '“' | '”' | '‘' | '’' => Some("there is a curly quote here; use straight ones"),
+        '`' if rest.starts_with("```") => Some("this is a Markdown fence; remove it"),
+        _ => None,
+    }
+}

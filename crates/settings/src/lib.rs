@@ -58,7 +58,12 @@ impl File {
     /// Reads the sections that `T` has fields for. Each section's type should deny unknown fields.
     pub fn read<T: DeserializeOwned>(&self) -> Result<T, Error> {
         toml::from_str(&self.text).map_err(|error| {
-            self.error_at(error.span().unwrap_or_default(), error::explain(error.message()))
+            let span = error.span().unwrap_or_default();
+            let stray = self.text.get(span.start..).and_then(error::stray_character);
+            self.error_at(
+                span,
+                stray.map_or_else(|| error::explain(error.message()), str::to_owned),
+            )
         })
     }
 
@@ -163,6 +168,14 @@ mod tests {
         for bad in ["30", "\"30\"", "\"-1s\"", "\"9000 days\""] {
             let error = read(&format!("[fetch]\ndelay = {bad}")).unwrap_err();
             assert!(error.contains("line 2") && error.contains("\"30s\""), "{error}");
+        }
+    }
+
+    #[test]
+    fn what_a_word_processor_slips_in_is_named() {
+        for (text, cause) in [("delay =\u{a0}\"1s\"", "no-break"), ("delay = “1s”", "curly")] {
+            let error = read(&format!("[fetch]\n{text}")).unwrap_err();
+            assert!(error.contains("line 2") && error.contains(cause), "{error}");
         }
     }
 

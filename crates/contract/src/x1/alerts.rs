@@ -1,6 +1,7 @@
 //! What the owner should hear of, and where.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Task;
@@ -8,7 +9,7 @@ use crate::vocabulary::words;
 use crate::{Name, ProposalId};
 
 /// A place that Bellbuoy sends alerts to.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct AlertTarget {
     /// Its name, which is also that of its queue.
     pub name: Name,
@@ -19,13 +20,14 @@ pub struct AlertTarget {
 }
 
 /// Something that the owner should hear of.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Alert {
     /// The same on every retry and for every target.
     pub id: String,
     /// Why it is sent.
     pub reason: AlertReason,
     /// When that reason arose.
+    #[schemars(with = "crate::Time")]
     pub at: Timestamp,
     /// What it is about.
     #[serde(flatten)]
@@ -33,7 +35,7 @@ pub struct Alert {
 }
 
 /// What an alert is about.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum Topic {

@@ -1,12 +1,13 @@
 //! Edit proposals, and what Bellbuoy learns by watching the forge.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Digest, Object, ProposalId, State, v1};
 
 /// An edit proposal, and how far it has come.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Proposal {
     /// Its permanent name.
     pub id: ProposalId,
@@ -20,13 +21,14 @@ pub struct Proposal {
     /// The text that it would replace, if Bellbuoy has been able to read it.
     pub before: Option<String>,
     /// When it was made.
+    #[schemars(with = "crate::Time")]
     pub proposed_at: Timestamp,
     /// Bellbuoy's result, once it has delivered the edit.
     pub delivery: Option<Object>,
 }
 
 /// Asks for a page of proposals, in id order.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ListProposals {
     /// The last id of the page before.
@@ -36,7 +38,7 @@ pub struct ListProposals {
 }
 
 /// Asks for a page of proposals, newest first.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct RecentProposals {
     /// Only those in one of these states. A failed one counts as `approved`.
     pub states: Vec<State>,
@@ -47,7 +49,7 @@ pub struct RecentProposals {
 }
 
 /// The owner's decision on a proposal. The answer is the proposal, and a repeat changes nothing.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Decide {
     /// Which.
     pub id: ProposalId,
@@ -56,14 +58,14 @@ pub struct Decide {
 }
 
 /// What Bellbuoy has seen in the forge between steps. A repeat changes nothing.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Publish {
     /// The observations.
     pub news: Vec<News>,
 }
 
 /// One observation.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "news", rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum News {

@@ -1,13 +1,14 @@
 //! The ledger's entries. They hold codes, ids and counts, and never free text.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::v1::Health;
 use crate::{Code, Digest, ItemId, Mark, Name, ProposalId, RecordId, State};
 
 /// Asks for the events after one, and waits if there is none yet.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Watch {
     /// The number of the last event that the caller has.
     pub after: u64,
@@ -17,18 +18,19 @@ pub struct Watch {
 }
 
 /// Asks for the number of the latest event, which is 0 if there is none.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct LastEvent {}
 
 /// A page of the ledger, oldest first.
 pub type Events = Vec<Event>;
 
 /// One entry of the ledger.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Event {
     /// Its place in the ledger.
     pub number: u64,
     /// When it happened.
+    #[schemars(with = "crate::Time")]
     pub at: Timestamp,
     /// What happened.
     #[serde(flatten)]
@@ -36,7 +38,7 @@ pub struct Event {
 }
 
 /// Something that happened.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "event", rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum Change {

@@ -1,20 +1,21 @@
 //! Failures on their way in, and the tasks that they become.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::vocabulary::words;
 use crate::{Code, Digest, Name, Object};
 
 /// A batch of failures from any program.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Reports {
     /// The failures. The batch is counted or refused whole.
     pub reports: Vec<Report>,
 }
 
 /// One occurrence of a failure.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
     /// Chosen by the sender, up to [`Report::MAX_ID_BYTES`]. A repeated id counts once.
     pub id: Option<String>,
@@ -29,6 +30,7 @@ pub struct Report {
     /// The record or source that it affected.
     pub affects: Option<Name>,
     /// When it happened. Left out or in the future, when it arrived.
+    #[schemars(with = "Option<crate::Time>")]
     pub at: Option<Timestamp>,
 }
 
@@ -57,14 +59,14 @@ words! {
 }
 
 /// The answer to a batch of reports.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Counted {
     /// How many were counted: all but the repeats.
     pub counted: usize,
 }
 
 /// All that is known of one kind of failure.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Task {
     /// The repository that owns the fix.
     pub repo: Name,
@@ -82,6 +84,7 @@ pub struct Task {
     pub open: bool,
     /// When it was last closed.
     #[serde(default)]
+    #[schemars(with = "Option<crate::Time>")]
     pub closed_at: Option<Timestamp>,
     /// Whether it alerts nobody and stays closed.
     #[serde(default)]
@@ -89,8 +92,10 @@ pub struct Task {
     /// The gravest of its reports.
     pub kind: Severity,
     /// Its first occurrence.
+    #[schemars(with = "crate::Time")]
     pub first_seen: Timestamp,
     /// Its latest occurrence.
+    #[schemars(with = "crate::Time")]
     pub last_seen: Timestamp,
     /// The first [`Task::MAX_AFFECTED`] records and sources that it affected.
     pub affected: Vec<Name>,
@@ -107,13 +112,14 @@ impl Task {
 ///
 /// If the task's `open` differs from its last delivery's, the hub has changed it, and Bellbuoy makes the
 /// forge follow. Otherwise Bellbuoy leaves the forge open or closed as it finds it, and says which.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Delivery {
     /// How many of the hub's occurrences the forge shows. With fewer than all, another step follows.
     pub occurrences: u64,
     /// Where a person finds it: a URL, or a branch and file.
     pub location: String,
     /// When it was closed, if it is.
+    #[schemars(with = "Option<crate::Time>")]
     pub closed_at: Option<Timestamp>,
     /// Whatever Bellbuoy needs to find it again, such as its number.
     #[serde(default)]
@@ -128,7 +134,7 @@ impl Delivery {
 }
 
 /// The owner's change to a task. The answer is the task.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct UpdateTask {
     /// Its fingerprint, or the first twelve digits or more.
     pub task: String,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Failure;
@@ -10,7 +11,7 @@ use crate::vocabulary::words;
 use crate::{Digest, ItemId, LinkKind, Name, Object, Origin};
 
 /// A batch of clean links from one source. It needs no lease.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Finds {
     /// Made once by the sender. A repeat gets the first answer and counts nothing twice.
     pub id: Name,
@@ -25,7 +26,7 @@ pub struct Finds {
 }
 
 /// One clean link. Its key is the SHA-256 of `address`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Find {
     /// The canonical address, for comparing.
     pub address: String,
@@ -42,7 +43,7 @@ pub struct Find {
 }
 
 /// What became of one find.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Verdict {
     /// Whether it was new.
     pub verdict: Novelty,
@@ -63,7 +64,7 @@ words! {
 }
 
 /// A source, as Trawl announces it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct SourceSchedule {
     /// Its name in the settings.
     pub name: Name,
@@ -76,7 +77,7 @@ pub struct SourceSchedule {
 }
 
 /// The end of a source's good run.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct SourceRun {
     /// Where the next run starts. Left out, the cursor stays where it was.
     pub cursor: Option<Object>,
@@ -92,7 +93,7 @@ pub struct SourceRun {
 }
 
 /// Moves a source's cursor in the middle of a run, so that a failure or a crash does not undo the part done.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Checkpoint {
     /// The token of the source's step.
     pub lease: String,
@@ -101,14 +102,14 @@ pub struct Checkpoint {
 }
 
 /// Has sources run at once, due or not.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct RunSources {
     /// Which one. Left out, all of them, in the order of the settings.
     pub name: Option<Name>,
 }
 
 /// A source and its health.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Source {
     /// Its name in the settings.
     pub name: Name,
@@ -117,10 +118,13 @@ pub struct Source {
     /// Whether a worker is on it now.
     pub running: bool,
     /// When a run last ended, well or badly.
+    #[schemars(with = "Option<crate::Time>")]
     pub last_run: Option<Timestamp>,
     /// When a run last ended well.
+    #[schemars(with = "Option<crate::Time>")]
     pub last_success: Option<Timestamp>,
     /// When it is due. A paused source has no such time.
+    #[schemars(with = "Option<crate::Time>")]
     pub next_run: Option<Timestamp>,
     /// What the latest run has yielded.
     #[serde(flatten)]
@@ -134,7 +138,7 @@ pub struct Source {
 }
 
 /// Verdicts, counted.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Tally {
     /// Finds that got an id.
     pub new: u64,

@@ -1,13 +1,14 @@
 //! The catalogue, as the owner reads and curates it.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Event, Find};
 use crate::{ItemId, LinkKind, Mark, Name, Origin, State};
 
 /// Which items are wanted. Each field that is set narrows the choice.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ItemFilter {
     /// Words that must all be in the title or the link, in any ASCII case. An id picks that item.
@@ -21,6 +22,7 @@ pub struct ItemFilter {
     /// Only this mark.
     pub mark: Option<Mark>,
     /// First found at this time or later.
+    #[schemars(with = "Option<crate::Time>")]
     pub since: Option<Timestamp>,
 }
 
@@ -32,7 +34,7 @@ impl ItemFilter {
 }
 
 /// Asks for a page of items, in id order.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ListItems {
     /// Which ones.
@@ -46,14 +48,14 @@ pub struct ListItems {
 }
 
 /// Asks how many items there are.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct CountItems {
     /// Which ones.
     pub filter: ItemFilter,
 }
 
 /// A recorded link.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Item {
     /// Its permanent name.
     pub id: ItemId,
@@ -76,6 +78,7 @@ pub struct Item {
     /// Where it was found first.
     pub via: String,
     /// When it was found first.
+    #[schemars(with = "crate::Time")]
     pub found_at: Timestamp,
     /// In how many places it has been found.
     pub sightings: u64,
@@ -84,14 +87,14 @@ pub struct Item {
 }
 
 /// Asks for all that is known of one item.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ShowItem {
     /// Which.
     pub id: ItemId,
 }
 
 /// An item with its past. Each list holds its first [`MAX_BATCH`](super::MAX_BATCH) entries.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ItemStory {
     /// The item.
     #[serde(flatten)]
@@ -103,22 +106,24 @@ pub struct ItemStory {
 }
 
 /// One place in which an item has been seen.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Sighting {
     /// The source that saw it.
     pub source: Name,
     /// The page, notice or issue.
     pub via: String,
     /// The first visit that found it there.
+    #[schemars(with = "crate::Time")]
     pub first_seen: Timestamp,
     /// The latest.
+    #[schemars(with = "crate::Time")]
     pub last_seen: Timestamp,
     /// How many visits did.
     pub times: u64,
 }
 
 /// Gives items a mark, and answers with them. One unknown id refuses the lot.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct MarkItems {
     /// Which.
     pub ids: Vec<ItemId>,
@@ -127,7 +132,7 @@ pub struct MarkItems {
 }
 
 /// Corrects an item's title, and answers with the item.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct RenameItem {
     /// Which.
     pub id: ItemId,
@@ -138,7 +143,7 @@ pub struct RenameItem {
 /// Asks how each find stands against what is recorded, and stores nothing.
 ///
 /// The answer has no verdict for a find that would be new. The finds are not compared with each other.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct TryFinds {
     /// The links.
     pub finds: Vec<Find>,

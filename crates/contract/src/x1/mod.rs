@@ -12,6 +12,9 @@ mod owner;
 mod steps;
 mod visitors;
 
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -37,11 +40,11 @@ pub const MAX_BODY_BYTES: usize = 8 << 20;
 pub const MAX_WAIT_MS: u64 = 30_000;
 
 /// A request that the hub answers under `/x1`.
-pub trait Call: Serialize + DeserializeOwned {
+pub trait Call: Serialize + DeserializeOwned + JsonSchema {
     /// Where it is posted.
     const PATH: &'static str;
     /// What comes back.
-    type Answer: Serialize + DeserializeOwned;
+    type Answer: Serialize + DeserializeOwned + JsonSchema;
 }
 
 macro_rules! calls {
@@ -65,6 +68,7 @@ calls! {
     "/x1/site/suggest": FromVisitor<Suggestion> => Accepted,
     "/x1/site/edit": FromVisitor<Edit> => Accepted,
     "/x1/site/receipt": GetReceipt => Receipt,
+    "/x1/site/elements": GetElements => BTreeMap<String, String>,
     "/x1/site/overview": GetOverview => Overview,
     "/x1/owner/events": Watch => Events,
     "/x1/owner/events/last": LastEvent => u64,
@@ -90,7 +94,7 @@ calls! {
 }
 
 /// The answer to `GET /x1`, by which a worker learns that this is no plain Muster.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct About {
     /// The hub's release.
     pub version: String,

@@ -1,6 +1,7 @@
 //! What the owner may ask of the hub.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Queue;
@@ -8,14 +9,14 @@ use crate::v1::{Depths, Health};
 use crate::{Code, Digest, Name};
 
 /// Asks for a page of tasks, oldest first.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ListTasks {
     /// The last fingerprint of the page before.
     pub after: Option<Digest>,
 }
 
 /// Asks for a page of the open tasks or of the closed ones, the latest to have failed first.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct RecentTasks {
     /// Which of the two.
     pub open: bool,
@@ -26,15 +27,15 @@ pub struct RecentTasks {
 }
 
 /// Asks for every source, in the order of Trawl's settings.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ListSources {}
 
 /// Asks how things stand.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct GetStatus {}
 
 /// How things stand.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Status {
     /// How many items there are.
     pub items: u64,
@@ -53,7 +54,7 @@ pub struct Status {
 }
 
 /// A step that failed: retried if its code is `E_TIMEOUT`, and otherwise held or paused.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Stopped {
     /// What [`Release`] knows it by: a record's id, a source's name, a fingerprint or an alert's id.
     pub id: String,
@@ -66,19 +67,22 @@ pub struct Stopped {
     /// The masked message, if the worker gave one.
     pub message: Option<String>,
     /// When it failed.
+    #[schemars(with = "crate::Time")]
     pub since: Timestamp,
     /// When it will be tried again, if that happens by itself.
+    #[schemars(with = "Option<crate::Time>")]
     pub retry_at: Option<Timestamp>,
 }
 
 /// A worker that has connected, or a component that Shipkeeper has reported on.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Component {
     /// Its name.
     pub name: Name,
     /// The sub-tools that it announced.
     pub subtools: Vec<String>,
     /// When it last asked for work, to within two minutes.
+    #[schemars(with = "Option<crate::Time>")]
     pub seen_at: Option<Timestamp>,
     /// How it is doing: by Shipkeeper's word, or else by its steps. It has none if it has fallen silent.
     pub health: Option<Health>,
@@ -90,28 +94,28 @@ pub struct Component {
 }
 
 /// Lets stopped steps run again, at once and in the urgent lane.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Release {
     /// See [`Stopped::id`]; a fingerprint may be cut to twelve digits. Left out, every stopped step.
     pub id: Option<String>,
 }
 
 /// The answer to a release.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Released {
     /// How many steps will run again.
     pub released: usize,
 }
 
 /// Asks for a new token.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct IssueToken {
     /// Whom it stands for.
     pub caller: Name,
 }
 
 /// A new token. This is the only time that it is told.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct IssuedToken {
     /// The secret itself.
     pub token: String,
@@ -121,22 +125,23 @@ pub struct IssuedToken {
 }
 
 /// A token that has been issued.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Token {
     /// The first twelve digits of its hash.
     pub id: String,
     /// Whom it stands for.
     pub caller: Name,
     /// When it was issued.
+    #[schemars(with = "crate::Time")]
     pub issued_at: Timestamp,
 }
 
 /// Asks for every token that has been issued and not revoked.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ListTokens {}
 
 /// Revokes tokens, and answers with them. Revoking an owner's also ends every sign-in.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct RevokeTokens {
     /// A token's id, or a caller's name for all of theirs.
     pub which: Name,

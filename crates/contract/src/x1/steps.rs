@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Alert, AlertTarget, Delivery, Find, SourceRun, SourceSchedule, Task};
@@ -59,7 +60,7 @@ impl FromStr for Queue {
 }
 
 /// What a worker can do. It says so each time it starts.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Profile {
     /// Identifies its rules and settings. When this changes, what the worker paused is replayed.
     pub rules: Digest,
@@ -85,7 +86,7 @@ pub struct Profile {
 }
 
 /// A repository to mirror.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct MirrorSchedule {
     /// Its name.
     pub repo: Name,
@@ -110,7 +111,7 @@ impl Profile {
 }
 
 /// A worker's first call.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Announce {
     /// Names one replica across restarts. Leases that it held before are offered again at once.
     pub instance: Name,
@@ -120,14 +121,14 @@ pub struct Announce {
 }
 
 /// The answer to an announcement.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Announced {
     /// How many paused steps will run again.
     pub replayed: usize,
 }
 
 /// Asks for steps from one queue, the most urgent and oldest first.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Lease {
     /// Which of the caller's queues.
     pub queue: Queue,
@@ -144,7 +145,7 @@ pub struct Lease {
 }
 
 /// A leased step.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Step {
     /// The token that ends or extends it.
     pub lease: String,
@@ -157,7 +158,7 @@ pub struct Step {
 }
 
 /// What a step asks for, with all that is needed to do it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "step", rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum Work {
@@ -191,7 +192,7 @@ pub enum Work {
 pub type Results = std::collections::BTreeMap<String, Object>;
 
 /// How a step ended.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "end", rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum End {
@@ -214,7 +215,10 @@ pub enum End {
     /// The step failed.
     Fail(Failure),
     /// Nothing is wrong, but the step must wait `until` then.
-    Postpone { until: Timestamp },
+    Postpone {
+        #[schemars(with = "crate::Time")]
+        until: Timestamp,
+    },
 }
 
 impl End {
@@ -223,7 +227,7 @@ impl End {
 }
 
 /// Why a step failed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, thiserror::Error)]
 #[error("{message}")]
 pub struct Failure {
     /// Whether the step is retried, held or paused.
@@ -231,6 +235,7 @@ pub struct Failure {
     /// What happened. It is masked before it is stored, so word it to be useful without its values.
     pub message: String,
     /// The earliest retry that the other side will put up with.
+    #[schemars(with = "Option<crate::Time>")]
     pub not_before: Option<Timestamp>,
 }
 
@@ -256,21 +261,21 @@ impl Failure {
 }
 
 /// Extends leases.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Heartbeat {
     /// Their tokens.
     pub leases: Vec<String>,
 }
 
 /// Ends steps. Each stands or falls alone, and a repeat changes nothing.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Finish {
     /// The steps and their ends.
     pub outcomes: Vec<Outcome>,
 }
 
 /// One step's end.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Outcome {
     /// The step's token.
     pub lease: String,
@@ -280,7 +285,7 @@ pub struct Outcome {
 }
 
 /// The leases of a batch that were refused. The rest were served.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Lost {
     /// Why, by token.
     pub refused: std::collections::BTreeMap<String, RefusalBody>,

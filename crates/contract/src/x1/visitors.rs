@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Component, Severity};
@@ -14,7 +15,7 @@ use crate::{Code, Digest, ItemId, Mark, Name, ProposalId, State};
 pub const MAX_SUBMISSION_BYTES: usize = 4096;
 
 /// A submission, with the network address that it came from. Only a daily hash of that is kept.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct FromVisitor<T> {
     /// What the visitor sent.
     pub form: T,
@@ -23,7 +24,7 @@ pub struct FromVisitor<T> {
 }
 
 /// A suggested link, as typed. Trawl cleans it before it gets an id.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Suggestion {
     /// A link, a bare domain, or a sentence with a link in it.
@@ -37,7 +38,7 @@ pub struct Suggestion {
 }
 
 /// A proposed edit, as typed.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Edit {
     /// An element of the ownership map.
@@ -53,7 +54,7 @@ pub struct Edit {
 }
 
 /// The answer to a submission. A filled honeypot gets one that looks the same.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Accepted {
     /// An unguessable name by which to ask what became of it, for good.
     pub receipt: Name,
@@ -63,14 +64,14 @@ pub struct Accepted {
 }
 
 /// Asks what became of a submission.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct GetReceipt {
     /// See [`Accepted::receipt`].
     pub receipt: Name,
 }
 
 /// What became of a submission. It holds none of the visitor's text.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
 #[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum Receipt {
@@ -100,18 +101,23 @@ words! {
     }
 }
 
+/// Asks for the present text of each element of the ownership map that Bellbuoy has read, by target.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct GetElements {}
+
 /// Asks for the machinery's public face.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct GetOverview {}
 
 /// The machinery's public face: codes, fingerprints, ids and counts, and no free text.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Overview {
     /// The number of the latest [`Event`](super::Event) that this takes in.
     pub last_event: u64,
     /// The steps that are due, leaving out those of workers that have never connected.
     pub depths: Depths,
     /// Since when the oldest of them has been due.
+    #[schemars(with = "Option<crate::Time>")]
     pub oldest_due: Option<Timestamp>,
     /// How many steps wait for the owner to release them.
     pub held: u64,
@@ -132,7 +138,7 @@ pub struct Overview {
 }
 
 /// An open task that needs attention first.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Alarm {
     /// Its fingerprint.
     pub fingerprint: Digest,
@@ -145,9 +151,10 @@ pub struct Alarm {
 }
 
 /// What happened in one hour.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Hour {
     /// When it began.
+    #[schemars(with = "crate::Time")]
     pub start: Timestamp,
     /// How many items were minted.
     pub finds: u64,

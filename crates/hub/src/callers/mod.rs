@@ -39,6 +39,16 @@ impl Who {
     }
 }
 
+impl std::fmt::Display for Who {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Anyone => f.write_str("any caller"),
+            Self::Workers => f.write_str("a worker"),
+            Self::Only(names) => f.write_str(&names.join(" or ")),
+        }
+    }
+}
+
 /// The contents of the file that `hub.callers` names.
 #[derive(Deserialize)]
 pub(crate) struct CallersFile {

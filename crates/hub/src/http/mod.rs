@@ -2,6 +2,7 @@
 
 mod alertmanager;
 mod feed;
+pub(crate) mod openapi;
 mod probes;
 mod v1;
 mod wire;
@@ -38,6 +39,7 @@ pub(crate) async fn serve(
 ) -> io::Result<()> {
     let app = App { hub, stop: stop.clone(), refusals: probes::Refusals::default() };
     let routes = probes::routes()
+        .route("/openapi.json", axum::routing::get(openapi::get))
         .merge(v1::routes())
         .merge(x1::routes())
         .method_not_allowed_fallback(async || Refused(Refusal::WrongMethod))

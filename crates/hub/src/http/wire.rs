@@ -89,10 +89,7 @@ impl Incoming {
         let (caller, bytes) = self.bytes(limit).await?;
         let mut fields: Object = serde_json::from_slice(&bytes).map_err(|_| Refusal::NotJson)?;
         match fields.remove("contract").ok_or(Refusal::MissingField)?.as_str() {
-            Some(v1::VERSION) => Ok((
-                caller,
-                serde_json::from_value(fields.into()).map_err(|error| classify(&error))?,
-            )),
+            Some(v1::VERSION) => Ok((caller, serde_json::from_value(fields.into())?)),
             Some(_) => Err(Refusal::UnknownContract),
             None => Err(Refusal::BadField),
         }
@@ -101,7 +98,7 @@ impl Incoming {
     /// Reads the body of an `/x1` call.
     pub(super) async fn x1<T: DeserializeOwned>(self) -> Result<(Name, T), Refusal> {
         let (caller, bytes) = self.bytes(contract::x1::MAX_BODY_BYTES).await?;
-        Ok((caller, serde_json::from_slice(&bytes).map_err(|error| classify(&error))?))
+        Ok((caller, serde_json::from_slice(&bytes)?))
     }
 
     async fn bytes(self, limit: usize) -> Result<(Name, Bytes), Refusal> {
@@ -111,15 +108,5 @@ impl Incoming {
         let read = tokio::time::timeout(BODY_TIMEOUT, axum::body::to_bytes(self.body, limit)).await;
         // The only other way for a read to fail is that the caller has gone, and hears nothing.
         Ok((self.caller, read.map_err(|_| Refusal::Busy)?.map_err(|_| Refusal::TooLarge)?))
-    }
-}
-
-/// Serde tells a missing field from an unknown one only in its message, whose openings are stable.
-fn classify(error: &serde_json::Error) -> Refusal {
-    match error.to_string().split(" `").next() {
-        _ if !error.is_data() => Refusal::NotJson,
-        Some("unknown field") => Refusal::UnknownField,
-        Some("missing field") => Refusal::MissingField,
-        _ => Refusal::BadField,
     }
 }

@@ -26,12 +26,14 @@ pub(crate) fn route<C: Served>(who: Who) -> Router<App> {
         } else {
             serving.await
         };
-        Ok(answer(
-            if C::PATH == Reports::PATH { StatusCode::ACCEPTED } else { StatusCode::OK },
-            &served?,
-        ))
+        Ok(answer(status_of::<C>(), &served?))
     };
     Router::new().route(C::PATH, post(handler))
+}
+
+/// The status of a call's answer.
+pub(super) fn status_of<C: Call>() -> StatusCode {
+    if C::PATH == Reports::PATH { StatusCode::ACCEPTED } else { StatusCode::OK }
 }
 
 async fn about(State(app): State<App>, _: Incoming) -> Reply {

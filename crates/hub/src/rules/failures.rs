@@ -154,8 +154,11 @@ pub(crate) fn list(tx: &mut Tx, _: &Name, ListTasks { after }: ListTasks) -> Res
 }
 
 /// Serves the list of tasks, the latest to have failed first.
-pub(crate) fn recent(tx: &mut Tx, _: &Name, page: RecentTasks) -> Result<Vec<Task>> {
-    let RecentTasks { open, skip, limit } = page;
+pub(crate) fn recent(
+    tx: &mut Tx,
+    _: &Name,
+    RecentTasks { open, skip, limit }: RecentTasks,
+) -> Result<Vec<Task>> {
     let clause = "WHERE open = ?1 ORDER BY last_seen DESC, number DESC LIMIT ?2 OFFSET ?3";
     tx.all(&format!("{SELECT_TASKS} {clause}"), &[&open, &limit.min(MAX_BATCH), &skip])
 }

@@ -1,8 +1,10 @@
 //! Visitors' submissions: the checks in their order, the daily limit, and receipts.
 
+use std::collections::BTreeMap;
+
 use contract::caller::{COUNTERSIGN, TRAWL};
 use contract::x1::{Accepted, Edit, Fate, Find, FromVisitor, GetReceipt, MAX_SUBMISSION_BYTES};
-use contract::x1::{Novelty, Receipt, Suggestion, Work};
+use contract::x1::{GetElements, Novelty, Receipt, Suggestion, Work};
 use contract::{Digest, ItemId, Lane, Name, Origin, ProposalId, RecordId, Refusal, State};
 
 use super::steps::{Kind, Step};
@@ -178,4 +180,12 @@ pub(crate) fn receipt(
         }
         _ => Err(Refusal::NoSuchRecord),
     }
+}
+
+/// Says what each element reads today.
+pub(crate) fn elements(tx: &mut Tx, _: &Name, _: GetElements) -> Result<BTreeMap<String, String>> {
+    let mut texts = BTreeMap::from_iter(tx.all("SELECT target, text FROM elements", &[])?);
+    // An element that has left the map is no longer for the public.
+    texts.retain(|target, _| tx.settings.ownership.elements.contains_key(target));
+    Ok(texts)
 }

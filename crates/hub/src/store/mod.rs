@@ -163,7 +163,7 @@ impl Store {
 
     /// Goes through a commit. Only after a refused write does it write anything, so an idle disk stays idle.
     pub(crate) async fn prove_writable(&self) -> Result<(), Refusal> {
-        let ailing = self.ailing.swap(false, Ordering::Relaxed);
+        let ailing = self.ailing.load(Ordering::Relaxed);
         self.write(move |tx| {
             if ailing {
                 let sql = "INSERT INTO secrets VALUES ('probe', ?1) ON CONFLICT (name) DO UPDATE SET value = ?1";
@@ -172,7 +172,10 @@ impl Store {
             }
             Ok(())
         })
-        .await
+        .await?;
+        // Only now, or a probe that overlaps this one or follows its timeout would pass unproved.
+        self.ailing.fetch_and(!ailing, Ordering::Relaxed);
+        Ok(())
     }
 
     /// As [`write`](Self::write), for a rule whose inner refusal does not undo what it did.

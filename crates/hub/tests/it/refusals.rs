@@ -93,3 +93,19 @@ async fn the_callers_file_is_followed_as_it_changes() {
         assert_eq!(hub.post("s3cret", "/v1/lease", json!({})).await.0, status);
     }
 }
+
+#[tokio::test]
+async fn the_description_lists_only_calls_that_exist_and_has_no_loose_reference() {
+    let hub = TestHub::start().await;
+    let (_, api) = read(hub.http.get(format!("{}/openapi.json", hub.url))).await;
+    let paths = api["paths"].as_object().unwrap();
+    assert!(paths.contains_key("/v1/lease") && paths.contains_key("/x1/reports"));
+    for (path, methods) in paths {
+        let method = methods.as_object().unwrap().keys().next().unwrap().to_uppercase();
+        let request = hub.http.request(method.parse().unwrap(), format!("{}{path}", hub.url));
+        assert_eq!(read(request).await.0, 401, "{method} {path}");
+    }
+    for reference in api.to_string().split("\"$ref\":\"#").skip(1) {
+        assert!(api.pointer(reference.split('"').next().unwrap()).is_some(), "{reference:.60}");
+    }
+}
