@@ -80,7 +80,7 @@ fn storm(mut site: Site, reach: impl Fn(&Site, bool), tasks: impl Fn(&Site) -> V
     assert_eq!(site.json("lugger tasks").len(), 100);
     let peak = bellbuoys.iter().map(Running::peak_kib).fold(peak, u64::max);
     println!("peak RSS of bellbuoy serve: {peak} KiB");
-    assert!(peak < 30 << 10 || std::env::var_os("LUGGER_TEST_WORKERS").is_none());
+    assert!(peak < 30 << 10, "{peak} KiB is over the budget");
 }
 
 #[test]
