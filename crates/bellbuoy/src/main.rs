@@ -10,16 +10,20 @@ use std::process::ExitCode;
 use anyhow::Context;
 use bellbuoy::Bellbuoy;
 use clap::Parser;
-use worker::program::{self, WorkerArgs};
+use worker::flags::{self, WorkerArgs};
+use worker::program;
 
 /// Turns each kind of failure into one task in the repository that owns the fix, and alerts the owner
 #[derive(Parser)]
 #[command(name = "bellbuoy", version)]
 enum Command {
     /// Take steps from a hub: count incidents, write tasks and send alerts
+    #[command(mut_arg("token_file", |flag| flag.env("BELLBUOY_TOKEN_FILE")))]
+    #[command(mut_arg("spool", |flag| flag.env("BELLBUOY_SPOOL_DIR")))]
+    #[command(mut_arg("listen", |flag| flag.env("BELLBUOY_LISTEN")))]
     Serve {
         #[command(flatten)]
-        worker: WorkerArgs,
+        worker: Box<WorkerArgs>,
         /// The folder that holds `repos` when the settings give no `forge.path`
         #[arg(long, value_name = "DIR", default_value = ".lugger")]
         data: PathBuf,
@@ -35,17 +39,17 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let command = Command::parse();
+    let command = flags::parse("serve");
     program::main(|| match command {
-        Command::Serve { worker, data } => serve(&worker, &data),
+        Command::Serve { worker, data } => serve(*worker, &data),
         Command::Fingerprint { config, file } => fingerprint(config.as_deref(), file.as_deref()),
     })
 }
 
-fn serve(args: &WorkerArgs, data: &Path) -> anyhow::Result<()> {
+fn serve(args: WorkerArgs, data: &Path) -> anyhow::Result<()> {
     let file = settings::File::open(args.config.as_deref())?;
     let bellbuoy = Bellbuoy::new(&file, data)?;
-    worker::run(&bellbuoy, args.options(&file)?, &program::stop_on_signal()?)
+    args.run(&bellbuoy, &file)
 }
 
 fn fingerprint(config: Option<&Path>, file: Option<&Path>) -> anyhow::Result<()> {

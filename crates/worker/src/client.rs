@@ -106,6 +106,11 @@ impl Client {
         self.send(self.http.get(self.url("/x1"))).await
     }
 
+    /// Whether the hub's process answers.
+    pub(crate) async fn is_alive(&self) -> bool {
+        self.http.get(self.url("/healthz")).send().await.is_ok_and(|it| it.status().is_success())
+    }
+
     fn url(&self, path: &str) -> String {
         format!("{}{path}", self.base)
     }

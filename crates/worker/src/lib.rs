@@ -5,7 +5,10 @@
 
 mod backoff;
 mod client;
+pub mod flags;
+mod metrics;
 mod outbox;
+mod probes;
 pub mod program;
 mod registry;
 mod runtime;

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::Notify;
 
 use crate::backoff::persist;
+use crate::metrics::Metrics;
 use crate::spool::Spool;
 use crate::{CallError, Client};
 
@@ -47,11 +48,15 @@ pub struct Outbox {
     masker: Masker,
     spool: RefCell<Spool>,
     changed: Notify,
+    pub(crate) metrics: Metrics,
 }
 
 impl Outbox {
     pub(crate) fn new(worker: Name, client: Client, masker: Masker, spool: Spool) -> Self {
-        Self { worker, client, masker, spool: RefCell::new(spool), changed: Notify::new() }
+        let (spool, changed, metrics) = (RefCell::new(spool), Notify::new(), Metrics::default());
+        let outbox = Self { worker, client, masker, spool, changed, metrics };
+        outbox.note_change();
+        outbox
     }
 
     /// Files a batch of at most [`MAX_BATCH`](contract::x1::MAX_BATCH) finds.
@@ -66,6 +71,9 @@ impl Outbox {
 
     /// Reports failures that do not end the step, such as bad entries in a good document.
     pub async fn report(&self, failures: &[Failure], affects: Option<&Name>) {
+        for failure in failures {
+            self.metrics.count_error(failure.code);
+        }
         for batch in failures.chunks(contract::x1::MAX_BATCH) {
             let reports = batch.iter().map(|failure| self.report_of(failure, affects)).collect();
             self.put(Message::Reports(Reports { reports })).await;
@@ -108,11 +116,11 @@ impl Outbox {
                     tracing::error!("cannot report that: {error}");
                 }
             }
-            let mut spool = self.spool.borrow_mut();
-            if let Err(error) = if delivered.is_ok() { spool.pop() } else { spool.set_aside() } {
+            let clear = if delivered.is_ok() { Spool::pop } else { Spool::set_aside };
+            if let Err(error) = clear(&mut self.spool.borrow_mut()) {
                 tracing::warn!("cannot clear an entry from the spool: {error}");
             }
-            self.changed.notify_waiters();
+            self.note_change();
         }
     }
 
@@ -145,7 +153,10 @@ impl Outbox {
 
     async fn send(&self, message: &Message) -> Result<(), CallError> {
         match message {
-            Message::Finds(finds) => self.client.call(finds).await.map(drop),
+            Message::Finds(finds) => {
+                self.metrics.finds.inc_by(self.client.call(finds).await?.len() as u64);
+                Ok(())
+            }
             Message::Reports(reports) => self.client.call(reports).await.map(drop),
             Message::Checkpoint(checkpoint) => match self.client.call(checkpoint).await {
                 Err(CallError::Refused(_, refusal)) if refusal.is(Refusal::LeaseNotHeld) => Ok(()),
@@ -179,8 +190,26 @@ impl Outbox {
     async fn put(&self, message: Message) {
         let payload = serde_json::to_vec(&message).expect("a message is plain data");
         drop(message);
-        self.wait_until(|spool| spool.has_room_for(&payload)).await;
-        persist("write to the spool", async || self.spool.borrow_mut().push(&payload)).await;
+        let fits = |fits: bool| self.metrics.spool_full.set((!fits).into());
+        self.wait_until(|spool| {
+            fits(spool.has_room_for(&payload));
+            spool.has_room_for(&payload)
+        })
+        .await;
+        persist("write to the spool", async || {
+            let pushed = self.spool.borrow_mut().push(&payload);
+            fits(pushed.is_ok());
+            pushed
+        })
+        .await;
+        self.note_change();
+    }
+
+    fn note_change(&self) {
+        let spool = self.spool.borrow();
+        self.metrics.spool_bytes.set(spool.bytes());
+        self.metrics.spool_entries.set(spool.entries());
+        self.metrics.spool_full.set(0);
         self.changed.notify_waiters();
     }
 

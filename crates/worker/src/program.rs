@@ -1,7 +1,6 @@
-//! What each of the three programs does round its real work: logs, signals, flags and exit codes.
+//! What each of the three programs does round its real work: logs, signals and exit codes.
 
 use std::io;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use fingerprint::Masker;
@@ -12,7 +11,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 use url::Url;
 
-use crate::{Options, Stop, Token};
+use crate::Stop;
 
 /// Runs a program, prints its error if it has one, and chooses its exit code.
 ///
@@ -85,43 +84,4 @@ pub fn masker(file: &settings::File) -> Result<Masker, settings::Error> {
 pub fn parse_hub_url(text: &str) -> Result<Url, &'static str> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     url.ok_or("expected an address such as http://127.0.0.1:7870")
-}
-
-/// The flags of `trawl work` and `bellbuoy serve`.
-#[derive(Clone, Debug, clap::Args)]
-pub struct WorkerArgs {
-    /// The settings file
-    #[arg(long, value_name = "FILE")]
-    pub config: Option<PathBuf>,
-    /// The hub's address
-    #[arg(long, value_name = "URL", env = "MUSTER_URL", value_parser = parse_hub_url)]
-    pub muster_url: Url,
-    /// The file that holds this worker's token
-    #[arg(
-        long,
-        value_name = "FILE",
-        default_value = "/var/run/secrets/kubernetes.io/serviceaccount/token"
-    )]
-    pub token_file: PathBuf,
-    /// The folder where results wait for the hub
-    #[arg(long, value_name = "DIR", default_value = "/var/spool/cs")]
-    pub spool: PathBuf,
-    /// Exit when nothing is left to lease and the spool is empty
-    #[arg(long)]
-    pub once: bool,
-}
-
-impl WorkerArgs {
-    /// Resolves the flags. A token file that cannot be read is a mistake now, and an outage later.
-    pub fn options(&self, file: &settings::File) -> Result<Options, settings::Error> {
-        let token = Token::File(self.token_file.clone());
-        token.read().map_err(|error| settings::Error::elsewhere(error.to_string()))?;
-        Ok(Options {
-            hub: self.muster_url.clone(),
-            token,
-            spool: self.spool.clone(),
-            once: self.once,
-            masker: masker(file)?,
-        })
-    }
 }

@@ -1,5 +1,6 @@
 //! The lease loop.
 
+use std::net::SocketAddr;
 use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -15,7 +16,7 @@ use url::Url;
 
 use crate::backoff::persist;
 use crate::spool::Spool;
-use crate::{Client, Outbox, Stop, Token};
+use crate::{Client, Outbox, Stop, Token, probes};
 
 /// After a stop, how long a step has to end by itself, and then how long the spool has to empty.
 const GRACE: Duration = Duration::from_secs(2);
@@ -62,16 +63,41 @@ pub struct Options {
     pub masker: Masker,
 }
 
+/// What only a worker with a process of its own is told.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Service {
+    pub listen: Option<SocketAddr>,
+    #[expect(dead_code, reason = "only a plain Muster is polled")]
+    pub idle: Option<Duration>,
+    pub heartbeat: Option<Duration>,
+}
+
 /// Runs a worker on this thread until `stop` is cancelled or, with [`Options::once`], its work is done.
 pub fn run<W: Worker>(worker: &W, options: Options, stop: &Stop) -> anyhow::Result<()> {
+    run_as(Service::default(), worker, options, stop)
+}
+
+pub(crate) fn run_as<W: Worker>(
+    service: Service,
+    worker: &W,
+    options: Options,
+    stop: &Stop,
+) -> anyhow::Result<()> {
     let spool = Spool::open(&options.spool)?;
     let instance = spool.instance().context("cannot write to the spool")?;
     let client = Client::new(&options.hub, options.token)?;
     let outbox = Outbox::new(Name::fixed(W::NAME), client, options.masker, spool);
-    let runner = Runner { worker, outbox: &outbox, instance, once: options.once, stop };
+    let runner = Runner { worker, outbox: &outbox, instance, once: options.once, service, stop };
 
     let _span = tracing::info_span!("worker", name = W::NAME).entered();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    if let Some(address) = service.listen {
+        runtime.block_on(probes::start(
+            address,
+            outbox.client().clone(),
+            outbox.metrics.clone(),
+        ))?;
+    }
     runtime.block_on(async {
         tokio::select! {
             never = outbox.flush() => match never {},
@@ -88,6 +114,7 @@ struct Runner<'a, W> {
     outbox: &'a Outbox,
     instance: Name,
     once: bool,
+    service: Service,
     stop: &'a Stop,
 }
 
@@ -124,6 +151,7 @@ impl<W: Worker> Runner<'_, W> {
     async fn connect(&self, profile: Profile) -> Duration {
         let client = self.outbox.client();
         let about = persist("reach the hub", async || client.about().await).await;
+        self.outbox.metrics.connected.set(1);
         // What an earlier run finished must land before the hub takes that run's leases back.
         self.outbox.flushed().await;
         let announce = Announce { instance: self.instance.clone(), profile };
@@ -131,7 +159,7 @@ impl<W: Worker> Runner<'_, W> {
         if announced.replayed > 0 {
             tracing::info!(steps = announced.replayed, "the rules changed: replaying paused work");
         }
-        Duration::from_millis(about.lease_ms / 3)
+        self.service.heartbeat.unwrap_or(Duration::from_millis(about.lease_ms / 3))
     }
 
     /// Works a queue until told to stop or, with `once`, until it is empty. Says whether it had work.
@@ -170,6 +198,7 @@ impl<W: Worker> Runner<'_, W> {
             } else {
                 self.graciously(self.work(step)).await
             };
+            let end = end.inspect(|end| self.outbox.metrics.count_step(end));
             let end = end.unwrap_or(End::HAND_BACK);
             outcomes.push(Outcome { lease, end });
         }

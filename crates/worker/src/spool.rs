@@ -75,8 +75,15 @@ impl Spool {
 
     /// An empty spool takes anything, so that no entry can wait for ever.
     pub(crate) fn has_room_for(&self, payload: &[u8]) -> bool {
-        let used: u64 = self.entries.iter().map(|entry| entry.bytes).sum();
-        self.entries.is_empty() || used + payload.len() as u64 <= MAX_BYTES
+        self.entries.is_empty() || self.bytes() + payload.len() as u64 <= MAX_BYTES
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        self.entries.iter().map(|entry| entry.bytes).sum()
+    }
+
+    pub(crate) fn entries(&self) -> u64 {
+        self.entries.len() as u64
     }
 
     /// Adds an entry, and returns its number once it would survive a power cut.

@@ -4,12 +4,9 @@ mod normalize;
 mod preview;
 mod progress;
 mod robots;
+mod work;
 
 use clap::Parser;
-use settings::File;
-use worker::program::{WorkerArgs, stop_on_signal};
-
-use crate::Trawl;
 
 /// Finds links to public government-contracting tools
 #[derive(Parser)]
@@ -22,23 +19,16 @@ enum Command {
     /// Say whether a robots.txt allows an address, and why
     Robots(robots::Args),
     /// Run sources and settle discovered items for a hub
-    Work(WorkerArgs),
+    Work(work::Args),
 }
 
 /// Does what the process's arguments say.
 pub fn run() -> anyhow::Result<()> {
-    match Command::parse() {
+    match worker::flags::parse("work") {
         Command::Normalize(args) => normalize::run(&args),
         Command::Preview(args) => preview::run(&args),
         Command::Robots(args) => robots::run(&args),
-        Command::Work(args) => {
-            let file = File::open(args.config.as_deref())?;
-            worker::run(
-                &Trawl::new(&file)?.with_secrets()?,
-                args.options(&file)?,
-                &stop_on_signal()?,
-            )
-        }
+        Command::Work(args) => work::run(args),
     }
 }
 
