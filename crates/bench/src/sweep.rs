@@ -1,0 +1,78 @@
+//! Sweeping a site from nginx, beside wget2.
+
+use std::fmt::Write;
+
+use anyhow::ensure;
+
+use crate::Figure;
+use crate::lab::{Lab, free_port};
+
+const PAGES: usize = 5000;
+const LINKS: usize = 60;
+const PAGE_BYTES: usize = 30_000;
+
+const PROSE: &str = "The contracting officer reviews each offer for <em>price</em> and past performance, \
+                     and tells the offerors of the award in writing within three days of the decision. ";
+
+/// A third of a page's links are the site's menu. One page in fifty is a tool.
+fn page(n: usize) -> String {
+    let mut page = format!(
+        "<!doctype html><html><head><meta charset=utf-8><title>Page {n}</title></head><body><main>"
+    );
+    for link in 0..LINKS {
+        let to = if link < LINKS / 3 { link } else { (n * 40 + link) % PAGES };
+        let name = if to % 50 == 49 { "Rate calculator" } else { "Guidance note" };
+        let _ = write!(
+            page,
+            "\n<div class=\"card\"><h3><a href=\"/page-{to}.html\">{name} {to}</a></h3><p>"
+        );
+        while page.len() < PAGE_BYTES * (link + 1) / LINKS - PROSE.len() / 2 {
+            page.push_str(PROSE);
+        }
+        page.push_str("</p></div>");
+    }
+    page + "</main></body></html>"
+}
+
+pub async fn run(lab: &Lab) -> anyhow::Result<Vec<Figure>> {
+    let (site, root) = (free_port()?, lab.path("").display().to_string());
+    std::fs::create_dir(lab.path("site"))?;
+    (0..PAGES).try_for_each(|n| lab.write(&format!("site/page-{n}.html"), page(n)))?;
+    let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+        .map(|it| format!("{it}_temp_path {it};"))
+        .concat();
+    lab.write(
+        "nginx.conf",
+        format!(
+            "daemon off; pid nginx.pid; events {{}} http {{ {temporary} types {{ text/html html; }} access_log access.log;
+             keepalive_requests 100000; server {{ listen {site}; root site; }} }}"
+        ),
+    )?;
+    let _nginx = lab.serve(&format!("nginx -p {root} -e stderr -c nginx.conf"), site).await?;
+    let served = || -> anyhow::Result<usize> {
+        Ok(std::fs::read_to_string(lab.path("access.log"))?.matches(".html HTTP/1.1\" 200").count())
+    };
+
+    let theirs = lab.run(&format!(
+        "wget2 --no-config --no-proxy -q -r -l 0 --delete-after http://{site}/page-0.html"
+    ))?;
+    let by_wget = served()?;
+    lab.configure(&format!(
+        "[fetch]\ndelay = '0s'\nconnect_to = {{ 'www.agency.gov:80' = '{site}' }}\n\
+         [[source]]\nname = 'site'\ntool = 'web-sweep'\nurl = 'http://www.agency.gov/page-0.html'\n\
+         max_pages = {PAGES}\nmax_depth = 20"
+    ))?;
+    let _hub = lab.serve("lugger hub", lab.hub).await?;
+    let ours = lab.run(&lab.worker("trawl work --once"))?;
+    let by_trawl = served()? - by_wget;
+    ensure!(
+        by_wget >= PAGES && by_trawl == PAGES,
+        "wget2 fetched {by_wget} pages and Trawl {by_trawl}"
+    );
+    Ok(vec![
+        Figure::alone("Sweep 5,000 pages", "a CPU-second", PAGES as f64 / ours.cpu_seconds)
+            .beside("wget2", PAGES as f64 / theirs.cpu_seconds),
+        Figure::alone("The same: peak memory", "MiB", ours.peak_mib)
+            .beside("wget2", theirs.peak_mib),
+    ])
+}
