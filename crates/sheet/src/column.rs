@@ -9,6 +9,13 @@ pub struct Column {
     pub(crate) heading: String,
 }
 
+impl Column {
+    /// Its letter or letters, by which [`Choices`](crate::Choices) can name it.
+    pub fn letters(&self) -> String {
+        letters(self.index)
+    }
+}
+
 impl fmt::Display for Column {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&letters(self.index))?;

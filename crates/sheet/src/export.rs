@@ -14,10 +14,14 @@ impl<W: Write> CsvWriter<W> {
     /// Writes the header.
     pub fn new(mut output: W, headings: &[&str]) -> io::Result<Self> {
         output.write_all("\u{FEFF}".as_bytes())?;
-        let csv = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(output);
-        let mut writer = Self(csv);
+        let mut writer = Self::continuing(output);
         writer.row(headings)?;
         Ok(writer)
+    }
+
+    /// Writes further rows of a table whose header has gone elsewhere.
+    pub fn continuing(output: W) -> Self {
+        Self(csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(output))
     }
 
     /// Writes a row as wide as the header.

@@ -12,19 +12,6 @@ use crate::draft::{self, Draft};
 use crate::output::{Output, count};
 use crate::owner::Target;
 
-const CSV_HEADINGS: [&str; 11] = [
-    "id",
-    "title",
-    "link",
-    "mark",
-    "state",
-    "kind",
-    "source",
-    "found",
-    "via",
-    "sightings",
-    "mirrors",
-];
 const MARKDOWN_HEADINGS: [&str; 6] = ["Title", "Id", "Mark", "Kind", "Source", "Found"];
 
 #[derive(Debug, clap::Args)]
@@ -102,23 +89,19 @@ enum Writer<W: Write> {
 impl<W: Write> Writer<W> {
     fn new(format: Format, output: W) -> io::Result<Self> {
         Ok(match format {
-            Format::Csv => Self::Csv(CsvWriter::new(output, &CSV_HEADINGS)?.into()),
+            Format::Csv => Self::Csv(CsvWriter::new(output, &curate::ITEM_HEADINGS)?.into()),
             Format::Jsonl => Self::Jsonl(output),
             Format::Markdown => Self::Markdown(MarkdownWriter::new(output, &MARKDOWN_HEADINGS)?),
         })
     }
 
     fn item(&mut self, item: &Item) -> io::Result<()> {
-        let Item { title, link, via, .. } = item;
+        let Item { title, link, .. } = item;
         let (id, source) = (&item.id.to_string(), item.source.as_str());
         let (mark, kind) = (item.mark.as_str(), item.kind.as_str());
         let found = &item.found_at.strftime("%F").to_string();
         match self {
-            Self::Csv(csv) => {
-                let (state, seen) = (item.state.as_str(), &item.sightings.to_string());
-                let mirrors = &item.mirrors.join(" ");
-                csv.row(&[id, title, link, mark, state, kind, source, found, via, seen, mirrors])
-            }
+            Self::Csv(csv) => csv.row(&curate::item_cells(item).each_ref().map(String::as_str)),
             Self::Jsonl(output) => {
                 serde_json::to_writer(&mut *output, &Line::from(item))?;
                 writeln!(output)

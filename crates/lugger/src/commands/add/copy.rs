@@ -5,9 +5,9 @@ use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use sheet::{Annotated, Fidelity, Row, Sheet, Verdict};
+use curate::Judged;
+use sheet::{Annotated, Fidelity, Sheet};
 
-use super::judge::Line;
 use crate::draft::{self, Draft, unwritable};
 
 pub(super) struct MarkedUp {
@@ -34,18 +34,8 @@ impl MarkedUp {
         Ok(Self { path, draft, sheet })
     }
 
-    pub(super) fn write(&mut self, rows: Vec<(Row, Option<Line>)>) -> anyhow::Result<()> {
-        for (row, line) in rows {
-            let id = &line.as_ref().map(Line::id).unwrap_or_default();
-            let verdict = line.as_ref().map(|line| match line {
-                Line::Taken { verdict, .. } => {
-                    Verdict { verdict: verdict.as_str(), id, reason: "" }
-                }
-                Line::Refused { verdict, reason, .. } => Verdict { verdict, id, reason },
-            });
-            self.sheet.write(row, verdict).with_context(|| unwritable(&self.path))?;
-        }
-        Ok(())
+    pub(super) fn write(&mut self, rows: Judged) -> anyhow::Result<()> {
+        curate::annotate(&mut self.sheet, rows).with_context(|| unwritable(&self.path))
     }
 
     /// Gives the copy its name, unless `input` would lose by that, and says what was written.

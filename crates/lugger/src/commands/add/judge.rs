@@ -4,47 +4,14 @@ use std::collections::HashSet;
 use std::hash::{BuildHasher, Hash, RandomState};
 
 use anyhow::Context;
-use contract::x1::{Find, Finds, MarkItems, Novelty, TryFinds, Verdict};
-use contract::{ItemId, Mark, Name, Origin};
-use serde::Serialize;
-use sheet::Row;
+use contract::x1::{Find, MarkItems, Novelty, TryFinds, Verdict};
+use contract::{ItemId, Mark};
+use curate::{Batch, Judged};
 
-use super::Batch;
 use crate::owner::Owner;
 
 /// Stands for a source's name on what this command records.
 const SOURCE: &str = "add";
-
-const REFUSED: &str = "refused";
-
-/// A row's verdict, as `--json` prints it. A refused row is not quoted, since it may hold a secret.
-#[derive(Serialize)]
-#[serde(untagged)]
-pub(super) enum Line {
-    Taken {
-        row: u64,
-        verdict: Novelty,
-        /// In a dry run, only a link that is already on record has one.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        id: Option<ItemId>,
-        address: String,
-    },
-    Refused {
-        row: u64,
-        verdict: &'static str,
-        reason: String,
-    },
-}
-
-impl Line {
-    /// The id as a cell shows it.
-    pub(super) fn id(&self) -> String {
-        match self {
-            Self::Taken { id: Some(id), .. } => id.to_string(),
-            _ => String::new(),
-        }
-    }
-}
 
 pub(super) enum Judge {
     Record { keep: bool },
@@ -57,27 +24,11 @@ impl Judge {
     }
 
     /// Has a batch's links judged, and puts their verdicts back among the other rows.
-    pub(super) async fn rows(
-        &mut self,
-        owner: &mut Owner,
-        batch: Batch,
-    ) -> anyhow::Result<Vec<(Row, Option<Line>)>> {
-        let finds = batch.iter().filter_map(|(_, find)| find.clone()?.ok()).collect();
-        let first = batch.first().map_or(1, |(row, _)| row.number());
+    pub(super) async fn rows(&mut self, owner: &mut Owner, batch: Batch) -> anyhow::Result<Judged> {
+        let first = batch.first_row();
         let stopped = || format!("stopped at row {first}; adding the list again is safe");
-        let mut verdicts = self.finds(owner, finds).await.with_context(stopped)?.into_iter();
-        let mut line = |row, find| match find {
-            Ok(Find { address, .. }) => {
-                let (verdict, id) = verdicts.next().context("the hub left out a verdict")?;
-                anyhow::Ok(Line::Taken { row, verdict, id, address })
-            }
-            Err(reason) => Ok(Line::Refused { row, verdict: REFUSED, reason }),
-        };
-        let judged = batch.into_iter().map(|(row, find)| {
-            let line = find.map(|find| line(row.number(), find)).transpose()?;
-            Ok((row, line))
-        });
-        judged.collect()
+        let verdicts = self.finds(owner, batch.finds()).await.with_context(stopped)?;
+        batch.judged(verdicts).context("the hub left out a verdict")
     }
 
     async fn finds(
@@ -88,9 +39,8 @@ impl Judge {
         match self {
             _ if finds.is_empty() => Ok(Vec::new()),
             Self::Record { keep } => {
-                let (id, source) = (worker::random_name(), Name::fixed(SOURCE));
-                let (origin, rules) = (Origin::SiteForm, trawl::RULES_VERSION);
-                let verdicts = owner.call(&Finds { id, source, origin, rules, finds }).await?;
+                let filing = curate::filing(worker::random_name(), SOURCE, finds);
+                let verdicts = owner.call(&filing).await?;
                 if *keep {
                     let ids = verdicts.iter().map(|verdict| verdict.id).collect();
                     owner.call(&MarkItems { ids, mark: Mark::Kept }).await?;

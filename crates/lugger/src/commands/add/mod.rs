@@ -11,9 +11,9 @@ use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
-use contract::x1::{self, Find};
+use curate::Cleaner;
 use indicatif::ProgressBar;
-use sheet::{Choices, Row, Sheet};
+use sheet::{Choices, Sheet};
 use tokio::sync::mpsc;
 use trawl::Trawl;
 
@@ -49,12 +49,17 @@ pub(crate) struct Args {
     target: Target,
 }
 
-/// Rows in order. One that has an entry comes with its clean link, or why there is none.
-type Batch = Vec<(Row, Option<Result<Find, String>>)>;
+/// Cleans typed links by the URL rules of the settings.
+pub(crate) fn cleaner(settings: &settings::File) -> Result<Cleaner, settings::Error> {
+    let trawl = Trawl::new(settings)?;
+    Ok(Cleaner::new(move |address, title, via| {
+        trawl.clean_typed(address, title, via).map_err(|why| why.to_string())
+    }))
+}
 
 pub(super) async fn run(args: Args, out: &mut Output) -> anyhow::Result<()> {
     let Args { file, address_column, title_column, sheet, target, .. } = args;
-    let trawl = Trawl::new(&target.place.settings()?)?;
+    let cleaner = cleaner(&target.place.settings()?)?;
     let piped = file == Path::new("-");
     let name = if piped { "standard input".into() } else { file.display().to_string() };
     let unreadable = || format!("cannot read {name}");
@@ -67,7 +72,9 @@ pub(super) async fn run(args: Args, out: &mut Output) -> anyhow::Result<()> {
     // Without its folder, which would say nothing to a reader on another machine.
     let via = plain(name.rsplit('/').next().unwrap_or_default());
     let (sender, mut batches) = mpsc::channel(1);
-    let reader = std::thread::spawn(move || prepare(sheet, &trawl, &via, &sender));
+    let reader = std::thread::spawn(move || {
+        cleaner.sheet(sheet, &via, |batch| sender.blocking_send(batch).is_ok())
+    });
     let mut judge =
         if args.dry_run { Judge::rehearsal() } else { Judge::Record { keep: args.keep } };
     let mut batch = batches.recv().await;
@@ -108,33 +115,4 @@ fn with_remedy(error: sheet::Error) -> anyhow::Error {
         _ => return error.into(),
     };
     anyhow!("{error}; name one with {remedy}")
-}
-
-/// Cleans rows into batches until the sheet ends or nobody wants more.
-fn prepare(
-    sheet: Sheet<'_>,
-    trawl: &Trawl,
-    via: &str,
-    batches: &mpsc::Sender<Batch>,
-) -> Result<(), sheet::Error> {
-    let clean = |row: Row| {
-        let find = row.entry().map(|entry| {
-            let entry = entry.map_err(|why| why.to_string())?;
-            let find = trawl.clean_typed(&entry.address, entry.title.as_deref(), via);
-            find.map_err(|why| why.to_string())
-        });
-        (row, find)
-    };
-    let mut rows = sheet.fuse();
-    loop {
-        let mut batch = Batch::new();
-        // The rows before a fault are sent all the same, so that the row it names is where to go on.
-        let read = rows.by_ref().take(x1::MAX_BATCH).try_for_each(|row| {
-            batch.push(clean(row?));
-            Ok(())
-        });
-        if batch.is_empty() || batches.blocking_send(batch).is_err() || read.is_err() {
-            return read;
-        }
-    }
 }

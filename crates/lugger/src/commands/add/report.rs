@@ -3,10 +3,10 @@
 use std::io;
 
 use contract::x1::Tally;
+use curate::Line;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use sheet::{Layout, Row};
 
-use super::judge::Line;
 use crate::commands::sources::verdicts;
 use crate::output::{Output, count};
 use crate::table::Table;
