@@ -1,0 +1,135 @@
+//! The owner's pages and the live ones, in a real browser.
+
+use contract::x1::{ListSources, Source};
+
+use crate::harness::{Browser, Site, column, eventually, list, page, sweep};
+
+fn signed_in(site: &Site, portal: &str) -> Browser {
+    let browser = Browser::start();
+    browser.open(&format!("{portal}/owner/sign-in#{}", site.read(".lugger/owner.token").trim()));
+    browser.await_text("h1", "Inbox");
+    assert_eq!(browser.run("return location.hash"), "");
+    browser
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
+fn the_owner_reviews_by_keyboard_and_in_bulk_and_undoes_a_slip() {
+    let site = Site::new("");
+    site.write("list.txt", list(1..=4));
+    site.json("lugger add list.txt");
+    let hub = site.serve("lugger hub");
+    // Over plain HTTP under a name, where a browser sends no `Sec-Fetch-Site`.
+    let browser = signed_in(&site, &hub.portal().replace("127.0.0.1", "portal.test"));
+
+    browser.await_text("#chosen", "0 selected");
+    browser.press("jy");
+    browser.await_text(".toast", "Kept PA-0004");
+    browser.await_text(".item:focus-within", "PA-0003");
+    browser.press("n");
+    browser.await_text(".toast", "Dismissed PA-0003");
+    browser.await_text(".item:focus-within", "PA-0002");
+    browser.press("u");
+    browser.await_text(".toast", "Put PA-0003 back");
+    browser.click("#all");
+    browser.click("#PA-0001 input");
+    browser.await_text("#chosen", "2 selected");
+    browser.click(".bulk [value=dismissed]");
+    browser.await_text(".toast", "Dismissed 2 items");
+    assert_eq!(
+        column(&site.json("lugger items"), "mark"),
+        ["new", "dismissed", "dismissed", "kept"]
+    );
+
+    browser.click("#PA-0001 a.id");
+    browser.fill("#title", "Wage <b>rates</b>\u{E007}");
+    browser.await_text("h1", "Wage <b>rates</b>");
+    assert_eq!(browser.errors(), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
+fn the_owner_uploads_a_sheet_keeps_it_all_and_gets_it_back() {
+    let site = Site::new("");
+    site.write(
+        "tools.csv",
+        "Tool,Link\nRates,gsa.gov/rates\nAgain,https://www.gsa.gov/rates\nNone,\n",
+    );
+    let hub = site.serve("lugger hub");
+    let browser = signed_in(&site, &hub.portal());
+
+    browser.click(".tabs [href='/owner/upload']");
+    browser.fill("#file", &site.path("tools.csv").to_string_lossy());
+    browser.click("[name=keep]");
+    browser.click("#upload button");
+    browser.await_text(".verdicts", "has no address");
+    let copy =
+        browser.run("return fetch(document.querySelector('#copy').href).then(it => it.text())");
+    assert!(copy.to_string().contains("rates,mirror,PA-0001"), "{copy}");
+    assert_eq!(column(&site.json("lugger items"), "mark"), ["kept"]);
+    assert_eq!(browser.errors(), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
+fn the_owner_reads_why_a_source_failed_releases_it_and_runs_it_again() {
+    let site = Site::new(&sweep("agency", "saved.html"));
+    site.write("saved.html", page(1));
+    let up = site.serve("lugger up");
+    let browser = signed_in(&site, &up.portal());
+    let becomes = |what, is: fn(&Source) -> bool| {
+        eventually(what, || site.call(&ListSources {}).iter().any(is))
+    };
+    becomes("it has run", |source| source.last_success.is_some());
+
+    std::fs::remove_file(site.path("saved.html")).unwrap();
+    browser.click(".tabs [href='/owner/sources']");
+    browser.click("[value=agency]");
+    becomes("it fails", |source| source.error.is_some());
+    browser.click(".tabs [href='/owner/held']");
+    browser.await_text(".entries", "Source agency");
+    site.write("saved.html", page(3));
+    browser.click("[value=agency]");
+    becomes("it finds more", |source| source.tally.new == 2);
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
+fn a_live_page_follows_the_hub_and_says_when_it_has_gone() {
+    let site = Site::new("");
+    let hub = site.serve("lugger hub");
+    let browser = Browser::start();
+    browser.open(&format!("{}/platform/operations/", hub.portal()));
+    browser.await_text("#feed", "Live");
+    site.write("list.txt", list(1..=3));
+    site.json("lugger add list.txt");
+    browser.await_text("#p2", "3 new items");
+    assert_eq!(browser.errors(), [""; 0]);
+    drop(hub);
+    browser.await_text("#silence", "silent for over 15 seconds");
+}
+
+#[test]
+fn the_event_stream_resumes_across_a_restart() {
+    let site = Site::new("");
+    let heard = |last: &str| {
+        let hub = site.serve("lugger hub");
+        let http = worker::http_client().tls_certs_only([]).build().unwrap();
+        let request = http.get(format!("{}/events", hub.portal())).header("last-event-id", last);
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        runtime.block_on(async {
+            let (mut stream, mut heard) = (request.send().await.unwrap(), String::new());
+            while !heard.contains("event: ping") {
+                heard += str::from_utf8(&stream.chunk().await.unwrap().unwrap()).unwrap();
+            }
+            heard
+        })
+    };
+    site.write("list.txt", list(1..=1));
+    site.json("lugger add list.txt");
+    let before = heard("");
+    site.write("list.txt", list(2..=2));
+    site.json("lugger add list.txt");
+    let after = heard(before.lines().rev().find_map(|line| line.strip_prefix("id: ")).unwrap());
+    assert!(after.contains("PA-0002") && !after.contains("PA-0001"), "{after}");
+}

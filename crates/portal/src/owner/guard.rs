@@ -1,0 +1,147 @@
+//! Signing in and out, and the two checks in front of the owner's routes.
+
+use axum::Form;
+use axum::extract::{Query, Request, State};
+use axum::http::header::{COOKIE, HOST, ORIGIN, SET_COOKIE};
+use axum::http::{HeaderMap, StatusCode};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Redirect, Response};
+use contract::Refusal;
+use maud::{Markup, html};
+use serde::Deserialize;
+use url::Url;
+
+use super::frame::{self, INBOX};
+use crate::App;
+use crate::failure::Failure;
+use crate::page::{Page, Section, empty, heading};
+
+const SIGN_IN: &str = "/owner/sign-in";
+const COOKIE_NAME: &str = "lugger_owner";
+/// As long as the hub keeps a session.
+const COOKIE_SECONDS: u32 = 30 * 24 * 3600;
+
+/// Lets a request through only if it belongs to a session.
+pub(super) async fn signed_in(
+    State(app): State<App>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Failure> {
+    if let Some(session) = session(request.headers())
+        && app.hub.is_signed_in(session).await?
+    {
+        return Ok(next.run(request).await);
+    }
+    let wanted = frame::tab_or_inbox(request.uri().path());
+    Ok(if request.method().is_safe() {
+        Redirect::to(&format!("{SIGN_IN}?next={wanted}")).into_response()
+    } else {
+        let form = form(wanted, Some("You are not signed in, so nothing was changed."));
+        (StatusCode::UNAUTHORIZED, form).into_response()
+    })
+}
+
+/// Lets a request change something only if a page of the portal made it.
+pub(super) async fn same_origin(State(app): State<App>, request: Request, next: Next) -> Response {
+    let public_url = app.hub.settings().portal.public_url.as_ref();
+    if request.method().is_safe() || is_same_origin(request.headers(), public_url) {
+        return next.run(request).await;
+    }
+    let advice = "Nothing was changed. If you did send it from the portal, the operator should set `public_url` to the address in your browser.";
+    let page = Page { title: "Refused", section: Some(Section::Owner), assets: &[] };
+    (StatusCode::FORBIDDEN, page.around(empty("That form came from another site", advice)))
+        .into_response()
+}
+
+/// A page can forge neither header. Browsers send the first only to HTTPS and to this machine.
+fn is_same_origin(headers: &HeaderMap, public_url: Option<&Url>) -> bool {
+    if let Some(site) = headers.get("sec-fetch-site") {
+        return site == "same-origin";
+    }
+    let Some(origin) = headers.get(ORIGIN).and_then(|origin| origin.to_str().ok()) else {
+        return false;
+    };
+    let is_host = |(_, host)| headers.get(HOST).is_some_and(|ours| ours == host);
+    origin.split_once("://").is_some_and(is_host)
+        || public_url.is_some_and(|url| url.origin().ascii_serialization() == origin)
+}
+
+fn session(headers: &HeaderMap) -> Option<&str> {
+    // Another program's cookie on the same host need not be ASCII.
+    let cookies =
+        headers.get_all(COOKIE).iter().flat_map(|line| line.as_bytes().split(|&byte| byte == b';'));
+    cookies
+        .filter_map(|cookie| str::from_utf8(cookie).ok())
+        .find_map(|cookie| cookie.trim().strip_prefix(COOKIE_NAME)?.strip_prefix('='))
+}
+
+/// `Lax`, so that the link in an alert opens signed in. No `GET` changes anything.
+fn cookie(app: &App, session: &str, seconds: u32) -> String {
+    let public_url = app.hub.settings().portal.public_url.as_ref();
+    let secure =
+        if public_url.is_some_and(|url| url.scheme() == "https") { "; Secure" } else { "" };
+    format!(
+        "{COOKIE_NAME}={session}; Path=/owner; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}"
+    )
+}
+
+#[derive(Deserialize)]
+pub(super) struct Onward {
+    #[serde(default)]
+    next: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Credential {
+    token: String,
+}
+
+pub(super) async fn show(Query(Onward { next }): Query<Onward>) -> Markup {
+    form(frame::tab_or_inbox(&next), None)
+}
+
+pub(super) async fn sign_in(
+    State(app): State<App>,
+    Query(Onward { next }): Query<Onward>,
+    Form(Credential { token }): Form<Credential>,
+) -> Result<Response, Failure> {
+    let next = frame::tab_or_inbox(&next);
+    // People paste the whole link, too.
+    let token = token.split_once("/sign-in#").map_or(&*token, |(_, token)| token);
+    match app.hub.sign_in(token.trim()).await {
+        Ok(session) => {
+            let cookie = cookie(&app, session.as_str(), COOKIE_SECONDS);
+            Ok(([(SET_COOKIE, cookie)], Redirect::to(next)).into_response())
+        }
+        Err(Refusal::NoCredential) => {
+            let form =
+                form(next, Some("That is not the owner’s token. Check that you have all of it."));
+            Ok((StatusCode::UNAUTHORIZED, form).into_response())
+        }
+        Err(refusal) => Err(refusal.into()),
+    }
+}
+
+pub(super) async fn sign_out(
+    State(app): State<App>,
+    headers: HeaderMap,
+) -> Result<impl IntoResponse, Failure> {
+    app.hub.sign_out(session(&headers).unwrap_or_default()).await?;
+    Ok(([(SET_COOKIE, cookie(&app, "", 0))], Redirect::to(SIGN_IN)))
+}
+
+fn form(next: &str, problem: Option<&str>) -> Markup {
+    let page = Page { title: "Sign in", section: Some(Section::Owner), assets: &["sign-in.js"] };
+    page.around(html! {
+        (heading("Sign in", "Review what is new, decide on edits and upload lists."))
+        form #sign-in .card.stack.narrow method="post" action={ (SIGN_IN) @if next != INBOX { "?next=" (next) } } {
+            @if let Some(problem) = problem { (frame::problem(problem)) }
+            .field {
+                label for="token" { "The owner’s token or sign-in link" }
+                input #token type="password" name="token" required autocomplete="current-password" aria-describedby="where";
+                span #where .hint { "Whoever runs Lugger has it, in the file " code { "owner.token" } " of the data folder." }
+            }
+            p { button.primary { "Sign in" } }
+        }
+    })
+}

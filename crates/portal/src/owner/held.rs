@@ -1,0 +1,116 @@
+//! Work that has stopped, why, and letting it run again.
+
+use axum::Form;
+use axum::extract::{Query, State};
+use axum::response::{Redirect, Response};
+use contract::x1::{GetStatus, Queue, Release, Stopped};
+use contract::{Code, Digest, Refusal};
+use jiff::Timestamp;
+use maud::{Markup, html};
+use serde::Deserialize;
+
+use super::{call, download, frame};
+use crate::App;
+use crate::failure::Failure;
+use crate::page::empty;
+use crate::words::{ago, count, grouped};
+
+const PATH: &str = "/owner/held";
+
+#[derive(Deserialize)]
+pub(super) struct Outcome {
+    released: Option<u64>,
+}
+
+pub(super) async fn show(
+    State(app): State<App>,
+    Query(outcome): Query<Outcome>,
+) -> Result<Markup, Failure> {
+    let (status, now) = (call(&app, GetStatus {}).await?, Timestamp::now());
+    let shown = status.stopped.len() as u64;
+    let content = html! {
+        @match outcome.released {
+            Some(0) => (frame::done("That is running again already.")),
+            Some(steps) => (frame::done(format!("Released {}. What fails again comes back here.", count(steps, "step")))),
+            None => {},
+        }
+        @if status.stopped.is_empty() {
+            (empty("Nothing is held or paused", "Work that fails waits here with its cause, so that none is lost."))
+        } @else {
+            form.entries method="post" action=(PATH) {
+                .bulk.row.apart {
+                    span.muted.small {
+                        @if shown < status.stopped_count { "The oldest " (grouped(shown)) " of " }
+                        (count(status.stopped_count, "step"))
+                    }
+                    .row { (frame::csv_link("/owner/held.csv")) button.small { "Release all" } }
+                }
+                ul { @for step in &status.stopped { (row(step, now)) } }
+            }
+        }
+    };
+    Ok(frame::page(
+        "Held",
+        "Held and paused",
+        "Put the cause right, then release the work to run again at once.",
+        content,
+    ))
+}
+
+fn row(step: &Stopped, now: Timestamp) -> Markup {
+    let (tone, state, advice) = match step.code {
+        Code::Timeout => ("info", "retrying", "The other side did not answer."),
+        Code::Parse => ("bad", "held", "Its input could not be read."),
+        Code::NeedsSubtool => {
+            ("warn", "paused", "No rule covers it. It runs again when its worker’s rules change.")
+        }
+    };
+    let what = match &step.queue {
+        Queue::Main => "",
+        Queue::Sources => "Source ",
+        Queue::Submissions => "Suggestion ",
+        Queue::Tasks => "Task ",
+        Queue::Mirrors => "Mirror of ",
+        Queue::Alerts(_) => "Alert ",
+    };
+    let name = step.id.parse().map_or_else(|_| step.id.clone(), |it: Digest| it.short());
+    html! {
+        li {
+            div {
+                .row { h2 { (what) (name) } span.pill.(tone) { (state) } }
+                @if let Some(message) = &step.message { pre { (message) } }
+                p.facts {
+                    span { (advice) }
+                    span { code { (step.code) } " in " (step.worker) ", " (ago(step.since, now)) }
+                    @if let Some(at) = step.retry_at { span { "next try " (ago(at, now)) } }
+                }
+            }
+            .row { button.small name="id" value=(step.id) aria-label={ "Release " (name) } { "Release" } }
+        }
+    }
+}
+
+pub(super) async fn release(
+    State(app): State<App>,
+    Form(release): Form<Release>,
+) -> Result<Redirect, Failure> {
+    let released = match call(&app, release).await {
+        Err(Refusal::NothingStopped) => 0,
+        answer => answer?.released,
+    };
+    Ok(Redirect::to(&format!("{PATH}?released={released}")))
+}
+
+pub(super) async fn csv(State(app): State<App>) -> Result<Response, Failure> {
+    let cells = |Stopped { id, worker, code, message, since, .. }| {
+        [
+            id,
+            worker.to_string(),
+            code.to_string(),
+            message.unwrap_or_default(),
+            download::time(since),
+        ]
+    };
+    let rows = call(&app, GetStatus {}).await?.stopped.into_iter().map(cells).collect();
+    Ok(download::whole("held", ["id", "worker", "code", "cause", "since"], rows))
+}
