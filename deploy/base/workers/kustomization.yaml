@@ -1,0 +1,8 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - bellbuoy.yaml
+  - network.yaml
+  - trawl.yaml
+components:
+  - ../confinement
