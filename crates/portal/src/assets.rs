@@ -19,8 +19,22 @@ macro_rules! assets {
 
 /// Each file of `assets/` that is served, with its contents.
 const ASSETS: &[(&str, &str)] = assets![
-    "icon.svg", //
+    "edit.css",
+    "edit.js",
+    "follow.js",
+    "icon.svg",
+    "live.css",
+    "live.js",
+    "owner.css",
+    "owner.js",
     "portal.css",
+    "pow-worker.js",
+    "pow.js",
+    "receipt.js",
+    "shield.js",
+    "sign-in.js",
+    "suggest.js",
+    "visitor.css",
 ];
 
 /// Changes when any asset does, so that a browser can keep an address that bears it for good.

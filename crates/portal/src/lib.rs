@@ -10,10 +10,12 @@ mod live;
 mod owner;
 mod page;
 mod visitor;
+mod words;
 
 use axum::extract::DefaultBodyLimit;
 use axum::{Router, middleware};
 use contract::Refusal;
+use curate::Cleaner;
 use hub::Hub;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -31,13 +33,13 @@ struct App {
     stop: CancellationToken,
 }
 
-/// Answers the public until `stop` is cancelled.
-pub async fn serve(hub: Hub, listener: TcpListener, stop: CancellationToken) {
+/// Answers the public until `stop` is cancelled. `cleaner` cleans the links that the owner gives.
+pub async fn serve(hub: Hub, cleaner: Cleaner, listener: TcpListener, stop: CancellationToken) {
     let app = App { hub, stop };
     let routes = Router::new()
         .merge(assets::routes())
         .merge(visitor::routes())
-        .merge(owner::routes())
+        .merge(owner::routes(&app, cleaner))
         .merge(live::routes())
         .method_not_allowed_fallback(async || Failure(Refusal::WrongMethod))
         .fallback(async || Failure(Refusal::NoSuchCall))

@@ -54,7 +54,7 @@ impl Page<'_> {
                     a.skip href="#main" { "Skip to the content" }
                     header.masthead { (self.masthead()) }
                     main #main .wrap { (content) }
-                    footer.wrap { "Lugger keeps no visitor’s address, and loads nothing from other sites." }
+                    footer.wrap { "Lugger keeps no visitor’s IP address, and loads nothing from other sites." }
                 }
             }
         }

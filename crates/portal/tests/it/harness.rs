@@ -1,6 +1,8 @@
 //! A portal on a port that the system picks, over a hub in a throwaway folder.
 
-use contract::{Name, caller};
+use contract::x1::Find;
+use contract::{Digest, LinkKind, Name, caller};
+use curate::Cleaner;
 use hub::{Clock, Hub, Settings};
 use reqwest::redirect::Policy;
 use reqwest::{RequestBuilder, Response};
@@ -40,7 +42,7 @@ impl Portal {
 
         let listener = TcpListener::bind("127.0.0.1:0").await.expect("a port");
         let url = format!("http://{}", listener.local_addr().expect("an address"));
-        tokio::spawn(portal::serve(hub.clone(), listener, CancellationToken::new()));
+        tokio::spawn(portal::serve(hub.clone(), cleaner(), listener, CancellationToken::new()));
         let http = worker::http_client().tls_certs_only([]).redirect(Policy::none());
         Self { hub, url, http: http.build().expect("a client"), folder }
     }
@@ -59,6 +61,16 @@ impl Portal {
         assert_eq!(response.status(), 200, "{path}");
         response.text().await.expect("text")
     }
+}
+
+/// Stands in for Trawl's rules. It leaves markup in a title, which the pages must then withstand.
+pub fn cleaner() -> Cleaner {
+    Cleaner::new(|address, title, via| {
+        let link = url::Url::parse(address).map_err(|_| "that is no address")?.to_string();
+        let title = title.filter(|title| !title.is_empty()).unwrap_or(address).to_owned();
+        let (twin, kind) = (Digest::of(&link), LinkKind::Submission);
+        Ok(Find { address: link.clone(), link, twin, title, kind, via: via.to_owned() })
+    })
 }
 
 pub async fn send(request: RequestBuilder) -> Response {

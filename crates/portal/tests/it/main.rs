@@ -2,3 +2,9 @@
 
 mod harness;
 mod listener;
+mod live;
+mod owner;
+mod catalogue;
+mod shield;
+mod submissions;
+mod visitor;
