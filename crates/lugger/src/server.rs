@@ -1,4 +1,4 @@
-//! A hub that this process serves.
+//! A hub that this process serves, and its portal.
 
 use std::io::ErrorKind;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail};
 use contract::{Name, caller};
+use curate::Cleaner;
 use hub::{Clock, Hub, Settings};
-use secrecy::ExposeSecret;
+use secrecy::{ExposeSecret, SecretString};
 use tokio::time::timeout;
 use url::Url;
 use worker::Token;
@@ -20,6 +21,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 
 /// A hub on its own thread. The fields drop in order, so the lock outlasts the database.
 pub(crate) struct Server {
+    portal: Option<Part>,
     part: Part,
     hub: Hub,
     url: Url,
@@ -37,7 +39,7 @@ impl Server {
                 bail!("{busy}: its hub is at {url}; stop it, or name another folder with --data")
             }
         };
-        let mut server = Self::start(lock, listen(settings.listen)?, settings)?;
+        let mut server = Self::start(lock, listen(settings.listen, "hub")?, settings)?;
         server.lock.publish(&server.url)?;
         Ok(server)
     }
@@ -59,7 +61,30 @@ impl Server {
                 Ok(served.serve(tokio::net::TcpListener::from_std(listener)?, stop).await?)
             })
         })?;
-        Ok(Self { part, hub, url, lock })
+        Ok(Self { portal: None, part, hub, url, lock })
+    }
+
+    /// Serves the portal too, and returns the address at which people reach it.
+    ///
+    /// It has its own thread, so that a crowd of visitors does not hold up the workers.
+    pub(crate) fn open_portal(&mut self, cleaner: Cleaner) -> anyhow::Result<Url> {
+        let settings = &self.hub.settings().portal;
+        let listener = listen(settings.listen, "portal")?;
+        let url = settings.public_url.clone().unwrap_or(local_url(listener.local_addr()?)?);
+        listener.set_nonblocking(true)?;
+        let hub = self.hub.clone();
+        self.portal = Some(Part::start("portal", move |stop| {
+            part::runtime()?.block_on(async {
+                portal::serve(hub, cleaner, tokio::net::TcpListener::from_std(listener)?, stop)
+                    .await;
+                Ok(())
+            })
+        })?);
+        Ok(url)
+    }
+
+    pub(crate) fn owner_token(&self) -> anyhow::Result<SecretString> {
+        self.lock.owner_token()
     }
 
     pub(crate) fn url(&self) -> &Url {
@@ -79,22 +104,31 @@ impl Server {
 
     /// See [`Part::ended`].
     pub(crate) async fn ended(&self) -> &'static str {
-        self.part.ended().await
+        let Some(portal) = &self.portal else { return self.part.ended().await };
+        tokio::select! {
+            name = self.part.ended() => name,
+            name = portal.ended() => name,
+        }
     }
 
     /// Lets the calls in progress end, then gives the folder up.
     pub(crate) async fn stop(self) -> anyhow::Result<()> {
+        if let Some(portal) = self.portal {
+            portal.stop().await?;
+        }
         self.part.stop().await
     }
 }
 
-fn listen(address: SocketAddr) -> anyhow::Result<TcpListener> {
+fn listen(address: SocketAddr, section: &str) -> anyhow::Result<TcpListener> {
     TcpListener::bind(address).map_err(|error| {
         let cause = match error.kind() {
             ErrorKind::AddrInUse => format!("port {} is already in use", address.port()),
             _ => error.to_string(),
         };
-        anyhow!("cannot listen on {address}: {cause}; set `listen` under [hub] to another address")
+        anyhow!(
+            "cannot listen on {address}: {cause}; set `listen` under [{section}] to another address"
+        )
     })
 }
 

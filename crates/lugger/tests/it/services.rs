@@ -56,6 +56,31 @@ fn a_taken_port_is_named_with_the_setting_that_changes_it() {
 }
 
 #[test]
+fn only_a_service_needs_the_portals_port() {
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = taken.local_addr().unwrap().to_string();
+    let site = Site::new("");
+    let settings = format!("[hub]\nlisten = '127.0.0.1:0'\n[portal]\nlisten = '{address}'");
+    site.write("lugger.toml", settings);
+    for service in ["lugger up", "lugger hub"] {
+        site.run(service).failed(1, &[&address, "already in use", "[portal]"]);
+    }
+    for command in ["lugger up --once", "lugger status"] {
+        site.run(command).succeeded();
+    }
+}
+
+#[test]
+fn output_that_may_be_a_log_names_the_owners_token_file_and_not_the_token() {
+    let site = Site::new("");
+    let hub = site.serve("lugger hub");
+    let sign_in = format!("{}/owner/sign-in with the token in .lugger/owner.token", hub.portal());
+    let printed = hub.terminate().succeeded();
+    assert!(printed.contains(&sign_in), "{printed}");
+    assert!(!printed.contains(site.read(".lugger/owner.token").trim()));
+}
+
+#[test]
 fn a_second_service_on_a_folder_is_told_so_and_harms_nothing() {
     let site = Site::new("");
     let hub = site.serve("lugger hub");

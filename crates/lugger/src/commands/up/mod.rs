@@ -50,7 +50,7 @@ pub(super) async fn run(Args { place, once }: Args, out: &mut Output) -> anyhow:
     let signal = worker::program::stop_on_signal()?;
     let mut server = Server::service(&Folder::create(&place.data)?, settings).await?;
     if !once {
-        super::hub::open_doors(&mut server, out)?;
+        super::hub::open_doors(&mut server, super::add::cleaner(&file)?, out)?;
     }
     let news = News::new(&server, trawl.source_count())?;
     let crew = Crew { server: &server, file: &file, signal, once };

@@ -1,7 +1,12 @@
 //! A throwaway installation, and the means to run programs in it.
 
+mod gitea;
+mod browser;
 mod peers;
+mod postgres;
 mod process;
+mod service;
+mod visitor;
 mod workers;
 
 use std::fmt::Write;
@@ -14,14 +19,19 @@ use contract::x1::Call;
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub use self::peers::{Receiver, Relay};
+pub use self::gitea::Gitea;
+pub use self::browser::Browser;
+pub use self::peers::{Receiver, Relay, peer};
+pub use self::postgres::Postgres;
 pub use self::process::{Ended, Running};
+pub use self::service::Service;
 
 /// How long a condition may take before the test fails. No test waits this long to pass.
 const PATIENCE: Duration = Duration::from_mins(2);
 
 /// The start of every settings file. More keys of `[hub]` may follow it.
-const LISTENERS: &str = "[hub]\nlisten = \"127.0.0.1:0\"\n";
+const HUB: &str = "[hub]\nlisten = \"127.0.0.1:0\"\n";
+const PORTAL: &str = "[portal]\nlisten = \"127.0.0.1:0\"\n";
 
 /// A working folder with `lugger.toml` in it and, once something has run, `.lugger`.
 pub struct Site {
@@ -38,7 +48,11 @@ impl Site {
     }
 
     pub fn configure(&self, settings: &str) {
-        self.write("lugger.toml", format!("{LISTENERS}{settings}"));
+        let settings = match settings.split_once("[portal]\n") {
+            Some((before, after)) => format!("{HUB}{before}{PORTAL}{after}"),
+            None => format!("{HUB}{settings}\n{PORTAL}"),
+        };
+        self.write("lugger.toml", settings);
     }
 
     /// Sets a variable for every program from now on.

@@ -12,10 +12,22 @@ use serde_json::Value;
 
 use super::{eventually, runtime};
 
-fn listen() -> (TcpListener, String) {
+pub(super) fn listen() -> (TcpListener, String) {
     let listener = TcpListener::bind("127.0.0.1:0").expect("a free port");
     let url = format!("http://{}", listener.local_addr().expect("its address"));
     (listener, url)
+}
+
+/// Serves `routes` for as long as the tests run, and returns their address.
+pub fn peer(routes: Router) -> String {
+    let (listener, url) = listen();
+    thread::spawn(move || {
+        runtime().block_on(async {
+            listener.set_nonblocking(true)?;
+            axum::serve(tokio::net::TcpListener::from_std(listener)?, routes).await
+        })
+    });
+    url
 }
 
 /// Takes webhooks, and pings at `/ping`.
@@ -27,7 +39,6 @@ pub struct Receiver {
 
 impl Receiver {
     pub fn start() -> Self {
-        let (listener, url) = listen();
         let (sender, bodies) = mpsc::channel();
         let pings = sender.clone();
         let ping = move || async move { drop(pings.send(Value::from("ping"))) };
@@ -36,17 +47,7 @@ impl Receiver {
             drop(headers.remove("webhook-id").map(|id| id_sender.send(id)));
             drop(sender.send(body));
         };
-        thread::spawn(move || {
-            runtime().block_on(async {
-                listener.set_nonblocking(true)?;
-                let listener = tokio::net::TcpListener::from_std(listener)?;
-                axum::serve(
-                    listener,
-                    Router::new().route("/", post(take)).route("/ping", get(ping)),
-                )
-                .await
-            })
-        });
+        let url = peer(Router::new().route("/", post(take)).route("/ping", get(ping)));
         Self { url, bodies, ids }
     }
 

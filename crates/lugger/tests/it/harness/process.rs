@@ -42,9 +42,13 @@ impl Running {
 
     /// The address of its portal, once it is listening.
     pub fn portal(&self) -> String {
+        self.line_after("The portal is at ")
+    }
+
+    /// The rest of the line that it has printed beginning with `start`.
+    pub(super) fn line_after(&self, start: &str) -> String {
         let output = contents(&self.stdout);
-        let url = output.lines().find_map(|line| line.strip_prefix("The portal is at "));
-        url.expect("the portal's address").to_owned()
+        output.lines().find_map(|line| line.strip_prefix(start)).expect(start).to_owned()
     }
 
     /// The most memory that it has had resident, as Linux reports it.
@@ -110,6 +114,11 @@ impl Ended {
     pub fn succeeded(self) -> String {
         assert_eq!(self.code, Some(0), "{}", self.stderr);
         self.stdout
+    }
+
+    /// Its log.
+    pub fn logged(self) -> String {
+        self.stderr
     }
 
     #[track_caller]
