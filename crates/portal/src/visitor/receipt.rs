@@ -66,7 +66,7 @@ fn link(fate: Fate, id: Option<ItemId>, reason: Option<&str>) -> Markup {
         Fate::Known => (
             "info",
             format!("Already suggested, as {id}"),
-            "Thank you all the same. The owner can see that it came up again.".into(),
+            "Thank you all the same. Each link is recorded once.".into(),
         ),
         Fate::Refused => (
             "bad",
