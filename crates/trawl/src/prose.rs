@@ -26,6 +26,28 @@ pub(crate) fn links(text: &str, rules: &Rules) -> Vec<Result<Address, Refusal>> 
     found.map(|link| address(link.as_str(), &text[link.end()..], rules)).collect()
 }
 
+/// The address in the answer to a form's question: a sentence, a Markdown link or a bare domain.
+pub(crate) fn answer(answer: &str, rules: &Rules) -> Result<Address, Refusal> {
+    // An answer that is nothing but an address has no sentence to be cut out of.
+    if !answer.contains([' ', '\n', ']', '*']) && !answer.ends_with(['.', ',', ')']) {
+        return Ok(rules.normalize_typed(answer)?);
+    }
+    let target = answer.split_once("](").map_or(answer, |(_, target)| target);
+    links(target, rules).into_iter().next().unwrap_or_else(|| {
+        let word = target.split_whitespace().next().unwrap_or_default();
+        Ok(rules.normalize_typed(word.trim_end_matches([')', '.', ',']))?)
+    })
+}
+
+/// Whether `text` ends as the name of a file or a page does.
+pub(crate) fn names_a_file(text: &str) -> bool {
+    text.rsplit_once('.').is_some_and(|(_, end)| is_extension(end))
+}
+
+fn is_extension(word: &str) -> bool {
+    EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(word))
+}
+
 fn address(found: &str, after: &str, rules: &Rules) -> Result<Address, Refusal> {
     let found = unglue(found);
     let elided = after.starts_with("...") && !found.ends_with('/');
@@ -136,10 +158,8 @@ fn glued_host(host: &str) -> Option<usize> {
 
 /// Whether `tail`, a mark of punctuation and what follows it, belongs to the sentence.
 fn is_next_word(path: &str, tail: &str) -> bool {
-    let is_extension = |word: &str| EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(word));
     let (mark, word) = tail.split_at(1);
-    let complete =
-        path.ends_with('/') || path.rsplit_once('.').is_some_and(|(_, end)| is_extension(end));
+    let complete = path.ends_with('/') || names_a_file(path);
     let mut letters = word.chars();
     let capitalized =
         letters.next().is_some_and(char::is_uppercase) && letters.all(char::is_lowercase);

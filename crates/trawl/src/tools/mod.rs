@@ -2,14 +2,16 @@
 
 mod github_issues;
 mod sam_gov;
+mod site_form;
 mod web_sweep;
 
 use std::collections::BTreeSet;
 use std::io::Read;
 use std::sync::LazyLock;
 
+use address::Rules;
 use contract::Origin;
-use contract::x1::Failure;
+use contract::x1::{End, Failure, Find};
 use serde::Deserialize;
 use url::Url;
 use worker::Registry;
@@ -20,16 +22,25 @@ use crate::document::{Document, Format, unreadable};
 use crate::fetch::Wall;
 use crate::harvest::Harvest;
 use crate::live::{Ending, Run};
+use crate::{RULES_VERSION, Refusal};
 
 /// What gives away a page that stands in front of data, and how much of the page is searched.
 const WALLS: [(&str, Wall); 2] = [("captcha", Wall::Captcha), ("type=password", Wall::Login)];
 const WALL_BYTES: u64 = 64 << 10;
 
-/// A sub-tool's logic: it streams a document's links into the harvest, and does no other I/O.
+/// What a sub-tool reads, and how.
+#[derive(Debug)]
+pub(crate) enum Logic {
+    Document(Extract),
+    /// Makes a record of the address and the title that a visitor typed.
+    Form(fn(&str, &str, &Rules) -> Result<Find, Refusal>),
+}
+
+/// Streams a document's links into the harvest, and does no other I/O.
 type Extract = fn(Document<'_>, &mut Harvest<'_>) -> Result<(), Failure>;
 
-pub(crate) static REGISTRY: LazyLock<Registry<Match, Extract>> = LazyLock::new(|| {
-    let tools = [sam_gov::TOOL, github_issues::TOOL, web_sweep::TOOL];
+pub(crate) static REGISTRY: LazyLock<Registry<Match, Logic>> = LazyLock::new(|| {
+    let tools = [sam_gov::TOOL, github_issues::TOOL, web_sweep::TOOL, site_form::TOOL];
     Registry::new(include_str!("registry.yaml"), tools).expect("the built-in rules are valid")
 });
 
@@ -39,6 +50,7 @@ pub(crate) static REGISTRY: LazyLock<Registry<Match, Extract>> = LazyLock::new(|
 pub(crate) struct Match {
     /// The `tool` of the sources that it serves.
     tool: Origin,
+    #[serde(default)]
     documents: Vec<Shape>,
 }
 
@@ -70,6 +82,18 @@ pub(crate) async fn fetch(run: &Run<'_>, url: &Url) -> Result<Ending, Failure> {
         Origin::GithubIssues => github_issues::fetch(run, url).await,
         _ => web_sweep::sweep(run, url).await,
     }
+}
+
+/// Has the form's sub-tool accept or refuse a visitor's suggestion.
+pub(crate) fn judge(address: &str, title: &str, rules: &Rules) -> Result<End, Failure> {
+    let chosen = REGISTRY.select("a suggestion", |matching| matching.tool == Origin::SiteForm)?;
+    let (_, Logic::Form(read)) = chosen else {
+        return Err(Failure::needs_subtool("no sub-tool reads a suggestion"));
+    };
+    Ok(match read(address, title, rules) {
+        Ok(find) => End::Settle { find, rules: RULES_VERSION },
+        Err(refusal) => End::Refuse { reason: refusal.to_string() },
+    })
 }
 
 /// Recognises `input` and runs the one sub-tool that matches it.
@@ -106,7 +130,8 @@ fn choose<'a>(document: Document<'a>, source: &Source) -> Result<(Document<'a>, 
         rules.tool == tool && rules.documents.iter().any(|shape| shape.fits(&document))
     };
     match REGISTRY.select(&what, fits) {
-        Ok((_, extract)) => Ok((document, *extract)),
+        Ok((_, Logic::Document(extract))) => Ok((document, *extract)),
+        Ok((_, Logic::Form(_))) => Err(Failure::needs_subtool(format!("no sub-tool reads {what}"))),
         Err(unmatched) => document.check().and(Err(unmatched)),
     }
 }

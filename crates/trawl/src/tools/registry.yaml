@@ -3,3 +3,4 @@ tools:
   - sam-gov
   - github-issues
   - web-sweep
+  - site-form

@@ -1,8 +1,8 @@
 //! Suggestions that people file through a repository's two issue forms.
 
+mod answers;
 mod live;
 
-use address::{Address, Rules};
 use contract::x1::Failure;
 use contract::{LinkKind, Origin};
 use jiff::Timestamp;
@@ -10,15 +10,19 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use worker::SubTool;
 
+use self::answers::{field, plain, without_tag};
 pub(super) use self::live::fetch;
-use super::Extract;
+use super::Logic;
 use crate::document::Document;
 use crate::harvest::Harvest;
 use crate::json::{self, Entry};
 use crate::{Refusal, prose};
 
-pub(super) const TOOL: SubTool<Extract> =
-    SubTool { name: "github-issues", rules: include_str!("match.yaml"), logic: read };
+pub(super) const TOOL: SubTool<Logic> = SubTool {
+    name: "github-issues",
+    rules: include_str!("match.yaml"),
+    logic: Logic::Document(read),
+};
 
 /// An issue form, which reaches us as a label, and as Markdown with a heading for each field.
 struct Form {
@@ -95,7 +99,7 @@ fn issue(issue: &Entry<'_>, harvest: &mut Harvest<'_>) -> Result<(), Failure> {
     let filled = forms.into_iter().find_map(|form| Some((form, field(&body, form.address)?)));
     let (form, typed) = filled.ok_or_else(|| Failure::parse("a suggestion form has no address"))?;
     let name = field(&body, form.name).unwrap_or_else(|| without_tag(&title).to_owned());
-    match address(&typed, harvest.rules) {
+    match prose::answer(&typed, harvest.rules) {
         Ok(address) => {
             let via = format!("{}#{number}", Origin::GithubIssues);
             harvest.offer(&address, &plain(&name), form.kind, &via);
@@ -103,44 +107,4 @@ fn issue(issue: &Entry<'_>, harvest: &mut Harvest<'_>) -> Result<(), Failure> {
         Err(refusal) => harvest.refuse(refusal),
     }
     Ok(())
-}
-
-/// What stands under the first heading called `name`. A later one is inside somebody's answer.
-fn field(body: &str, name: &str) -> Option<String> {
-    fn heading(line: &str) -> Option<&str> {
-        let text = line.strip_prefix('#')?.trim_start_matches('#').strip_prefix(' ')?;
-        Some(text.trim_matches([' ', ':', '*']))
-    }
-    let mut lines = body.lines().map(str::trim);
-    lines.find(|line| heading(line).is_some_and(|text| text.eq_ignore_ascii_case(name)))?;
-    let is_answer =
-        |line: &&str| !matches!(*line, "" | "_No response_") && !line.starts_with("```");
-    let answer: Vec<_> =
-        lines.take_while(|line| heading(line).is_none()).filter(is_answer).collect();
-    (!answer.is_empty()).then(|| answer.join("\n"))
-}
-
-/// The address in an answer, which may be a sentence, a Markdown link or a bare domain.
-fn address(answer: &str, rules: &Rules) -> Result<Address, Refusal> {
-    // An answer that is nothing but an address has no sentence to be cut out of.
-    if !answer.contains([' ', '\n', ']', '*']) && !answer.ends_with(['.', ',', ')']) {
-        return Ok(rules.normalize_typed(answer)?);
-    }
-    let target = answer.split_once("](").map_or(answer, |(_, target)| target);
-    prose::links(target, rules).into_iter().next().unwrap_or_else(|| {
-        let word = target.split_whitespace().next().unwrap_or_default();
-        Ok(rules.normalize_typed(word.trim_end_matches([')', '.', ',']))?)
-    })
-}
-
-/// An issue's title without the `[Tool]:` that its form put first.
-fn without_tag(title: &str) -> &str {
-    let rest = title.strip_prefix('[').and_then(|tagged| tagged.split_once(']'));
-    rest.map_or(title, |(_, rest)| rest.trim_start_matches([':', ' ']))
-}
-
-fn plain(name: &str) -> String {
-    let name = screen::strip_markup(name);
-    let linked = name.strip_prefix('[').and_then(|link| link.split_once("]("));
-    linked.map_or(name.as_str(), |(text, _)| text).trim_matches(['*', '`', '_']).to_owned()
 }

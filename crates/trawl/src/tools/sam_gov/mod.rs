@@ -11,12 +11,12 @@ use contract::x1::Failure;
 use worker::SubTool;
 
 pub(super) use self::live::fetch;
-use super::Extract;
+use super::Logic;
 use crate::document::{Document, Format};
 use crate::harvest::Harvest;
 
-pub(super) const TOOL: SubTool<Extract> =
-    SubTool { name: "sam-gov", rules: include_str!("match.yaml"), logic: read };
+pub(super) const TOOL: SubTool<Logic> =
+    SubTool { name: "sam-gov", rules: include_str!("match.yaml"), logic: Logic::Document(read) };
 
 fn read(document: Document<'_>, harvest: &mut Harvest<'_>) -> Result<(), Failure> {
     if document.format == Format::Csv {

@@ -21,12 +21,15 @@ use worker::SubTool;
 pub(super) use self::crawl::sweep;
 use self::reading::{Context, Outcome, Reading};
 use self::sieve::Sieve;
-use super::Extract;
+use super::Logic;
 use crate::document::Document;
 use crate::harvest::Harvest;
 
-pub(super) const TOOL: SubTool<Extract> =
-    SubTool { name: "web-sweep", rules: include_str!("match.yaml"), logic: read_saved };
+pub(super) const TOOL: SubTool<Logic> = SubTool {
+    name: "web-sweep",
+    rules: include_str!("match.yaml"),
+    logic: Logic::Document(read_saved),
+};
 
 /// The note by which a sweep counts its pages.
 pub(crate) const PAGE_READ: &str = "page read";
