@@ -1,5 +1,7 @@
 //! Items, as the owner sees them.
 
+use std::cmp::Reverse;
+
 use contract::x1::{
     Change, CountItems, Item, ItemFilter, ItemStory, ListItems, MAX_BATCH, MarkItems, RenameItem,
     ShowItem, Sighting,
@@ -25,6 +27,17 @@ impl Conditions {
         }
     }
 
+    /// Wants `word` in the title or the link. `ESCAPE` slows a search, so it is there only if needed.
+    fn contains(&mut self, word: &str) {
+        if word.contains(['%', '_', '\\']) {
+            let literal = word.replace('!', "!!").replace('%', "!%").replace('_', "!_");
+            let clause = "(title LIKE ? ESCAPE '!' OR link LIKE ? ESCAPE '!')";
+            self.add(clause, Some(format!("%{literal}%")));
+        } else {
+            self.add("(title LIKE ? OR link LIKE ?)", Some(format!("%{word}%")));
+        }
+    }
+
     fn of(filter: ItemFilter) -> Result<Self> {
         let text = filter.text.unwrap_or_default();
         require(
@@ -32,23 +45,23 @@ impl Conditions {
             Refusal::BadField,
         )?;
         let mut all = Self::default();
-        all.add("mark = ?", filter.mark);
-        all.add("kind = ?", filter.kind);
-        all.add("kind <> ?", filter.except_kind);
-        all.add("found_at >= ?", filter.since);
         if let Ok(id) = text.trim().to_uppercase().parse::<ItemId>() {
             all.add("id = ?", Some(id));
         } else {
-            for word in text.split_whitespace().take(ItemFilter::MAX_WORDS) {
-                let literal = word.replace('!', "!!").replace('%', "!%").replace('_', "!_");
-                all.add(
-                    "(title LIKE ? ESCAPE '!' OR link LIKE ? ESCAPE '!')",
-                    Some(format!("%{literal}%")),
-                );
+            let mut words: Vec<_> = text.split_whitespace().take(ItemFilter::MAX_WORDS).collect();
+            // The longest word is likeliest to rule a row out, which spares trying the others.
+            words.sort_by_key(|word| Reverse(word.len()));
+            for word in words {
+                all.contains(word);
             }
         }
-        let seen_by = "(origin = ? OR EXISTS (SELECT 1 FROM sightings WHERE item = id AND sightings.source = ?))";
+        let seen_by = "(origin = ? OR id IN (SELECT item FROM sightings WHERE source = ?))";
         all.add(seen_by, filter.source);
+        // Those clauses may read every row, and do so twice as fast if the marks' index is not used.
+        all.add(if all.clauses.is_empty() { "mark = ?" } else { "mark || '' = ?" }, filter.mark);
+        all.add("kind = ?", filter.kind);
+        all.add("kind <> ?", filter.except_kind);
+        all.add("found_at >= ?", filter.since);
         Ok(all)
     }
 
