@@ -6,6 +6,7 @@ use contract::OwnershipMap;
 use serde::Deserialize;
 use settings::{Error, File, Spanned};
 
+use crate::Platform;
 use crate::alert::Alerts;
 use crate::forge::{self, Forge};
 use crate::mirror::{self, Mirror};
@@ -36,10 +37,17 @@ pub(crate) struct Targets {
 }
 
 impl Targets {
-    pub fn read(file: &File, data: &Path) -> Result<Self, Error> {
+    pub fn read(platform: &Platform, file: &File, data: &Path) -> Result<Self, Error> {
         let Sections { forge, hub, mirror } = file.read()?;
-        let (new_tasks_per_hour, forge) = (forge.new_tasks_per_hour(), forge.open(file, data)?);
-        let ownership = hub.ownership_map.map(|path| file.read_json(&path)).transpose()?;
+        let new_tasks_per_hour = forge.new_tasks_per_hour();
+        let forge = match &platform.plainforge {
+            Some(url) => Forge::plain(url, platform.plainforge_token_file.clone())?,
+            None => forge.open(file, data)?,
+        };
+        let ownership = match &platform.owners {
+            Some(path) => Some(settings::read_json(path)?),
+            None => hub.ownership_map.map(|path| file.read_json(&path)).transpose()?,
+        };
         let mirror =
             mirror.map(|it| Mirror::read(file, data, it, ownership.as_ref(), forge.kind()));
         let (alerts, mirror) = (Alerts::read(file)?, mirror.transpose()?);

@@ -10,6 +10,7 @@ mod config;
 mod edit;
 mod forge;
 mod mirror;
+mod platform;
 mod tools;
 mod wording;
 
@@ -18,13 +19,14 @@ use std::path::Path;
 use std::time::Duration;
 
 use contract::v1::Incident;
-use contract::x1::{End, Failure, Profile, Queue, Step, Work};
-use contract::{Code, Name, caller};
+use contract::x1::{Delivery, End, Failure, Profile, Queue, Step, Task, Work};
+use contract::{Code, Name, OwnershipMap, caller};
 use fingerprint::Pattern;
 use worker::{Outbox, Worker};
 
 use crate::config::Targets;
 pub use crate::config::local_repository;
+pub use crate::platform::Platform;
 use crate::tools::Tools;
 
 /// The worker. Give it to [`worker::run`].
@@ -39,15 +41,24 @@ impl Bellbuoy {
     ///
     /// Repositories lie in `repos` under `data` unless the settings say otherwise.
     pub fn new(file: &settings::File, data: &Path) -> Result<Self, settings::Error> {
-        Ok(Self { targets: Targets::read(file, data)?, tools: Tools::built_in() })
+        Self::on(&Platform::default(), file, data)
+    }
+
+    /// As [`Self::new`], with what the platform's flags override.
+    pub fn on(
+        platform: &Platform,
+        file: &settings::File,
+        data: &Path,
+    ) -> Result<Self, settings::Error> {
+        Ok(Self { targets: Targets::read(platform, file, data)?, tools: Tools::built_in() })
     }
 
     /// Tries each repository that it knows of, and sends each alert target a test alert.
     ///
     /// Returns what was tried, with how that went.
     pub async fn check_live(&self) -> Vec<(String, Result<(), Failure>)> {
-        let Targets { forge, alerts, ownership, .. } = &self.targets;
-        let map = ownership.clone().unwrap_or_default();
+        let Targets { forge, alerts, .. } = &self.targets;
+        let map = self.owners();
         let workers = [caller::TRAWL, caller::BELLBUOY].map(Name::fixed);
         let repos: BTreeSet<_> = (workers.iter().map(|worker| map.repository_of(worker)))
             .chain(map.elements.values().map(|element| &element.repository))
@@ -106,6 +117,14 @@ impl Worker for Bellbuoy {
 
     async fn round(&self, outbox: &Outbox) -> Option<Duration> {
         self.tools.round(&self.targets, outbox).await
+    }
+
+    fn owners(&self) -> OwnershipMap {
+        self.targets.ownership.clone().unwrap_or_default()
+    }
+
+    async fn look_up(&self, task: &Task) -> Result<Option<Delivery>, Failure> {
+        self.targets.forge.look_up(task).await
     }
 }
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
-use bellbuoy::Bellbuoy;
+use bellbuoy::{Bellbuoy, Platform};
 use clap::Parser;
 use worker::flags::{self, WorkerArgs};
 use worker::program;
@@ -18,16 +18,7 @@ use worker::program;
 #[command(name = "bellbuoy", version)]
 enum Command {
     /// Take steps from a hub: count incidents, write tasks and send alerts
-    #[command(mut_arg("token_file", |flag| flag.env("BELLBUOY_TOKEN_FILE")))]
-    #[command(mut_arg("spool", |flag| flag.env("BELLBUOY_SPOOL_DIR")))]
-    #[command(mut_arg("listen", |flag| flag.env("BELLBUOY_LISTEN")))]
-    Serve {
-        #[command(flatten)]
-        worker: Box<WorkerArgs>,
-        /// The folder that holds `repos` when the settings give no `forge.path`
-        #[arg(long, value_name = "DIR", default_value = ".lugger")]
-        data: PathBuf,
-    },
+    Serve(Box<Serve>),
     /// Print {fingerprint, pattern} for each JSON line of {worker, code, message}
     Fingerprint {
         /// The settings file, for its private words
@@ -38,18 +29,31 @@ enum Command {
     },
 }
 
+#[derive(clap::Args)]
+#[command(mut_arg("token_file", |flag| flag.env("BELLBUOY_TOKEN_FILE")))]
+#[command(mut_arg("spool", |flag| flag.env("BELLBUOY_SPOOL_DIR")))]
+#[command(mut_arg("listen", |flag| flag.env("BELLBUOY_LISTEN")))]
+struct Serve {
+    #[command(flatten)]
+    worker: WorkerArgs,
+    #[command(flatten)]
+    platform: Platform,
+    /// The folder that holds `repos` when the settings give no `forge.path`
+    #[arg(long, value_name = "DIR", default_value = ".lugger")]
+    data: PathBuf,
+}
+
 fn main() -> ExitCode {
     let command = flags::parse("serve");
     program::main(|| match command {
-        Command::Serve { worker, data } => serve(*worker, &data),
+        Command::Serve(args) => serve(*args),
         Command::Fingerprint { config, file } => fingerprint(config.as_deref(), file.as_deref()),
     })
 }
 
-fn serve(args: WorkerArgs, data: &Path) -> anyhow::Result<()> {
-    let file = settings::File::open(args.config.as_deref())?;
-    let bellbuoy = Bellbuoy::new(&file, data)?;
-    args.run(&bellbuoy, &file)
+fn serve(Serve { worker, platform, data }: Serve) -> anyhow::Result<()> {
+    let file = settings::File::open(worker.config.as_deref())?;
+    worker.run(&Bellbuoy::on(&platform, &file, &data)?, &file)
 }
 
 fn fingerprint(config: Option<&Path>, file: Option<&Path>) -> anyhow::Result<()> {

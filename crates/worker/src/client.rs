@@ -4,10 +4,11 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use contract::RefusalBody;
 use contract::x1::{self, Call};
+use contract::{Refusal, RefusalBody, v1};
 use reqwest::{RequestBuilder, StatusCode};
 use secrecy::{ExposeSecret, SecretString};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use url::Url;
 
@@ -63,6 +64,10 @@ pub enum CallError {
 }
 
 impl CallError {
+    pub(crate) fn is(&self, refusal: Refusal) -> bool {
+        matches!(self, Self::Refused(_, body) if body.is(refusal))
+    }
+
     /// Whether the request itself is at fault, so that sending it again cannot help.
     pub(crate) fn is_final(&self) -> bool {
         matches!(self, Self::Refused(status, _) if matches!(status.as_u16(), 400 | 409 | 413 | 415 | 422))
@@ -101,6 +106,22 @@ impl Client {
         self.send(self.http.post(self.url(C::PATH)).json(request)).await
     }
 
+    /// Makes one call of contract v1, once. An answer with no body reads as `null`.
+    pub(crate) async fn call_v1<T: DeserializeOwned>(
+        &self,
+        call: &str,
+        request: &impl Serialize,
+    ) -> Result<T, CallError> {
+        #[derive(Serialize)]
+        struct Body<T> {
+            contract: &'static str,
+            #[serde(flatten)]
+            request: T,
+        }
+        let body = Body { contract: v1::VERSION, request };
+        self.send(self.http.post(self.url(&format!("/v1/{call}"))).json(&body)).await
+    }
+
     /// Asks the hub what it is.
     pub async fn about(&self) -> Result<x1::About, CallError> {
         self.send(self.http.get(self.url("/x1"))).await
@@ -120,7 +141,9 @@ impl Client {
         let status = response.status();
         let body = response.bytes().await?;
         let strange = |_| CallError::Strange(status);
-        if status.is_success() {
+        if status == StatusCode::NO_CONTENT {
+            serde_json::from_str("null").map_err(strange)
+        } else if status.is_success() {
             serde_json::from_slice(&body).map_err(strange)
         } else {
             Err(CallError::Refused(status, serde_json::from_slice(&body).map_err(strange)?))

@@ -1,13 +1,16 @@
 //! The runtime that Trawl and Bellbuoy share.
 //!
 //! A worker says what it can do and how to work one step ([`Worker`]). [`run`] does the rest: it leases,
-//! beats, spools each result before telling the hub, retries, and stops cleanly.
+//! beats, spools each result before telling the hub, retries, and stops cleanly. On a plain Muster,
+//! `plain` stands in for the calls that contract v1 lacks.
 
 mod backoff;
 mod client;
+mod dialect;
 pub mod flags;
 mod metrics;
 mod outbox;
+mod plain;
 mod probes;
 pub mod program;
 mod registry;

@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::convert::Infallible;
 
 use contract::x1::{
-    Checkpoint, End, Failure, Find, Finds, Finish, Outcome, Report, Reports, Severity,
+    Checkpoint, End, Failure, Find, Finds, Finish, ListTasks, Outcome, Report, Reports, Severity,
+    Task,
 };
 use contract::{Name, Object, Origin, Refusal};
 use fingerprint::Masker;
@@ -13,7 +14,9 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::Notify;
 
 use crate::backoff::persist;
+use crate::dialect::Hub;
 use crate::metrics::Metrics;
+use crate::plain::Plain;
 use crate::spool::Spool;
 use crate::{CallError, Client};
 
@@ -44,7 +47,7 @@ enum Message {
 #[derive(Debug)]
 pub struct Outbox {
     worker: Name,
-    client: Client,
+    pub(crate) hub: Hub,
     masker: Masker,
     spool: RefCell<Spool>,
     changed: Notify,
@@ -52,9 +55,9 @@ pub struct Outbox {
 }
 
 impl Outbox {
-    pub(crate) fn new(worker: Name, client: Client, masker: Masker, spool: Spool) -> Self {
+    pub(crate) fn new(worker: Name, hub: Hub, masker: Masker, spool: Spool) -> Self {
         let (spool, changed, metrics) = (RefCell::new(spool), Notify::new(), Metrics::default());
-        let outbox = Self { worker, client, masker, spool, changed, metrics };
+        let outbox = Self { worker, hub, masker, spool, changed, metrics };
         outbox.note_change();
         outbox
     }
@@ -85,9 +88,18 @@ impl Outbox {
         self.masker.pattern(message).into_string()
     }
 
-    /// The hub, for questions and for news that the next round would find again.
+    /// A page of the tasks that have been counted.
+    pub async fn tasks(&self, page: &ListTasks) -> Result<Vec<Task>, CallError> {
+        match self.hub.plain().await {
+            Some(plain) if page.after.is_none() => Ok(plain.tasks()),
+            Some(_) => Ok(Vec::new()),
+            None => self.hub.client.call(page).await,
+        }
+    }
+
+    /// The hub, for a [round](crate::Worker::round)'s questions and for news that the next would find again.
     pub fn client(&self) -> &Client {
-        &self.client
+        &self.hub.client
     }
 
     pub(crate) async fn finish(&self, outcomes: Vec<Outcome>) {
@@ -144,6 +156,10 @@ impl Outbox {
 
     /// Sends a message until the hub has taken it or refused it for good.
     async fn deliver(&self, message: &Message) -> Result<(), CallError> {
+        if let Some(plain) = self.hub.plain().await {
+            self.deliver_plainly(plain, message).await;
+            return Ok(());
+        }
         persist("deliver results", async || match self.send(message).await {
             Err(error) if !error.is_final() => Err(error),
             settled => Ok(settled),
@@ -151,19 +167,33 @@ impl Outbox {
         .await
     }
 
+    async fn deliver_plainly(&self, plain: &Plain, message: &Message) {
+        match message {
+            Message::Finds(finds) => plain.file(finds, &self.metrics).await,
+            Message::Checkpoint(checkpoint) => plain.checkpoint(checkpoint).await,
+            Message::Finish(finish) => plain.finish(&finish.outcomes).await,
+            // Contract v1 has no call for them.
+            Message::Reports(Reports { reports }) => {
+                for Report { code, message, .. } in reports {
+                    tracing::warn!(%code, "{message}");
+                }
+            }
+        }
+    }
+
     async fn send(&self, message: &Message) -> Result<(), CallError> {
         match message {
             Message::Finds(finds) => {
-                self.metrics.finds.inc_by(self.client.call(finds).await?.len() as u64);
+                self.metrics.finds.inc_by(self.client().call(finds).await?.len() as u64);
                 Ok(())
             }
-            Message::Reports(reports) => self.client.call(reports).await.map(drop),
-            Message::Checkpoint(checkpoint) => match self.client.call(checkpoint).await {
-                Err(CallError::Refused(_, refusal)) if refusal.is(Refusal::LeaseNotHeld) => Ok(()),
+            Message::Reports(reports) => self.client().call(reports).await.map(drop),
+            Message::Checkpoint(checkpoint) => match self.client().call(checkpoint).await {
+                Err(error) if error.is(Refusal::LeaseNotHeld) => Ok(()),
                 answer => answer,
             },
             Message::Finish(finish) => {
-                for refusal in self.client.call(finish).await?.refused.values() {
+                for refusal in self.client().call(finish).await?.refused.values() {
                     if refusal.is(Refusal::LeaseNotHeld) {
                         tracing::debug!("dropped the end of a step that has passed to another");
                     } else {

@@ -6,15 +6,18 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Context;
-use contract::Name;
-use contract::x1::{self, Announce, End, Failure, Heartbeat, Lease, Outcome, Profile, Queue, Step};
+use contract::x1::{
+    self, Announce, Delivery, End, Failure, Heartbeat, Lease, Outcome, Profile, Queue, Step, Task,
+    Work,
+};
+use contract::{Name, OwnershipMap};
 use fingerprint::Masker;
 use futures_util::FutureExt;
 use futures_util::future::join_all;
 use tokio::time::{sleep, timeout};
 use url::Url;
 
-use crate::backoff::persist;
+use crate::dialect::Hub;
 use crate::spool::Spool;
 use crate::{Client, Outbox, Stop, Token, probes};
 
@@ -42,9 +45,20 @@ pub trait Worker {
 
     /// Looks round for what no step would tell it, and says when to do so again, if ever.
     ///
-    /// With [`Options::once`] there is one round, after the queues have first been drained.
+    /// With [`Options::once`] there is one round, after the queues have first been drained. A plain
+    /// Muster takes no news, so with one there is none.
     fn round(&self, _outbox: &Outbox) -> impl Future<Output = Option<Duration>> {
         async { None }
+    }
+
+    /// Whose repository gets the task for an incident, where a plain Muster leaves that to the worker.
+    fn owners(&self) -> OwnershipMap {
+        OwnershipMap::default()
+    }
+
+    /// What the forge already holds of a task of which there is no record. It writes nothing.
+    fn look_up(&self, _task: &Task) -> impl Future<Output = Result<Option<Delivery>, Failure>> {
+        async { Ok(None) }
     }
 }
 
@@ -67,7 +81,6 @@ pub struct Options {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Service {
     pub listen: Option<SocketAddr>,
-    #[expect(dead_code, reason = "only a plain Muster is polled")]
     pub idle: Option<Duration>,
     pub heartbeat: Option<Duration>,
 }
@@ -86,7 +99,8 @@ pub(crate) fn run_as<W: Worker>(
     let spool = Spool::open(&options.spool)?;
     let instance = spool.instance().context("cannot write to the spool")?;
     let client = Client::new(&options.hub, options.token)?;
-    let outbox = Outbox::new(Name::fixed(W::NAME), client, options.masker, spool);
+    let hub = Hub::new(client, options.spool, worker.owners(), service.idle);
+    let outbox = Outbox::new(Name::fixed(W::NAME), hub, options.masker, spool);
     let runner = Runner { worker, outbox: &outbox, instance, once: options.once, service, stop };
 
     let _span = tracing::info_span!("worker", name = W::NAME).entered();
@@ -122,14 +136,12 @@ impl<W: Worker> Runner<'_, W> {
     async fn run(&self) {
         let profile = self.worker.profile();
         let queues = profile.queues.clone();
-        let Some(beat) = self.stop.run_until_cancelled(self.connect(profile)).await else { return };
+        let Some(()) = self.stop.run_until_cancelled(self.connect(profile)).await else { return };
         let drain_all = async || {
             // A step in one queue can make work in another, so only a pass that did nothing is the last.
-            while join_all(queues.iter().map(|queue| self.drain(queue, beat))).await.contains(&true)
-            {
-            }
+            while join_all(queues.iter().map(|queue| self.drain(queue))).await.contains(&true) {}
         };
-        let round = || self.stop.run_until_cancelled(self.worker.round(self.outbox));
+        let round = || self.stop.run_until_cancelled(self.round());
         if self.once {
             drain_all().await;
             round().await;
@@ -147,23 +159,23 @@ impl<W: Worker> Runner<'_, W> {
         }
     }
 
-    /// Introduces the worker, and returns the time between heartbeats.
-    async fn connect(&self, profile: Profile) -> Duration {
-        let client = self.outbox.client();
-        let about = persist("reach the hub", async || client.about().await).await;
+    async fn connect(&self, profile: Profile) {
+        self.outbox.hub.plain().await;
         self.outbox.metrics.connected.set(1);
         // What an earlier run finished must land before the hub takes that run's leases back.
         self.outbox.flushed().await;
-        let announce = Announce { instance: self.instance.clone(), profile };
-        let announced = persist("announce", async || client.call(&announce).await).await;
-        if announced.replayed > 0 {
-            tracing::info!(steps = announced.replayed, "the rules changed: replaying paused work");
+        self.outbox.hub.announce(&Announce { instance: self.instance.clone(), profile }).await;
+    }
+
+    async fn round(&self) -> Option<Duration> {
+        match self.outbox.hub.plain().await {
+            Some(_) => None,
+            None => self.worker.round(self.outbox).await,
         }
-        self.service.heartbeat.unwrap_or(Duration::from_millis(about.lease_ms / 3))
     }
 
     /// Works a queue until told to stop or, with `once`, until it is empty. Says whether it had work.
-    async fn drain(&self, queue: &Queue, beat: Duration) -> bool {
+    async fn drain(&self, queue: &Queue) -> bool {
         let request = Lease {
             queue: queue.clone(),
             max: self.worker.batch(queue),
@@ -171,7 +183,7 @@ impl<W: Worker> Runner<'_, W> {
             instance: Some(self.instance.clone()),
             draining: self.once,
         };
-        let lease = || persist("lease", async || self.outbox.client().call(&request).await);
+        let lease = || self.outbox.hub.lease(&request);
         let mut worked = false;
         while let Some(steps) = self.stop.run_until_cancelled(lease()).await {
             if !steps.is_empty() {
@@ -179,8 +191,8 @@ impl<W: Worker> Runner<'_, W> {
                 let leases = steps.iter().map(|step| step.lease.clone()).collect();
                 tokio::select! {
                     biased;
-                    () = self.work_through(steps) => {}
-                    () = self.beat(Heartbeat { leases }, beat) => {}
+                    () = self.work_through(queue, steps) => {}
+                    () = self.beat(Heartbeat { leases }) => {}
                 }
             } else if self.once {
                 break;
@@ -189,7 +201,7 @@ impl<W: Worker> Runner<'_, W> {
         worked
     }
 
-    async fn work_through(&self, steps: Vec<Step>) {
+    async fn work_through(&self, queue: &Queue, steps: Vec<Step>) {
         let mut outcomes = Vec::with_capacity(steps.len());
         for step in steps {
             let lease = step.lease.clone();
@@ -202,13 +214,25 @@ impl<W: Worker> Runner<'_, W> {
             let end = end.unwrap_or(End::HAND_BACK);
             outcomes.push(Outcome { lease, end });
         }
+        if let (Queue::Main, Some(plain)) = (queue, self.outbox.hub.plain().await) {
+            for Outcome { end, .. } in outcomes {
+                self.graciously(plain.end_held(end)).await;
+            }
+            return;
+        }
         self.graciously(self.outbox.finish(outcomes)).await;
         // Leasing again before the hub has these ends could bring the same steps back.
         self.stop.run_until_cancelled(self.outbox.flushed()).await;
     }
 
-    async fn work(&self, step: Step) -> End {
-        let work = AssertUnwindSafe(async { self.worker.work(step, self.outbox).await });
+    async fn work(&self, mut step: Step) -> End {
+        let work = AssertUnwindSafe(async {
+            if let (Work::Task(task), Some(plain)) = (&mut step.work, self.outbox.hub.plain().await)
+            {
+                plain.adopt(task, async |task| self.worker.look_up(task).await).await?;
+            }
+            self.worker.work(step, self.outbox).await
+        });
         let ended = work.catch_unwind().await.unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);
             let text = text.or_else(|| panic.downcast_ref::<&str>().copied());
@@ -222,13 +246,12 @@ impl<W: Worker> Runner<'_, W> {
     }
 
     /// Keeps leases alive, and returns if all of them are lost.
-    async fn beat(&self, heartbeat: Heartbeat, every: Duration) {
+    async fn beat(&self, heartbeat: Heartbeat) {
+        let every = self.service.heartbeat.unwrap_or(self.outbox.hub.beat().await);
         loop {
             sleep(every).await;
             // A missed beat is no loss: an expired lease counts until another worker takes the step.
-            if let Ok(Ok(lost)) = timeout(every, self.outbox.client().call(&heartbeat)).await
-                && lost.refused.len() == heartbeat.leases.len()
-            {
+            if timeout(every, self.outbox.hub.are_lost(&heartbeat)).await == Ok(true) {
                 return;
             }
         }

@@ -17,7 +17,7 @@ const MAX_ASIDE_BYTES: u64 = 3 << 20;
 
 const ENTRY: &str = "entry";
 const DRAFT: &str = "draft";
-const ASIDE: &str = "aside";
+pub(crate) const ASIDE: &str = "aside";
 
 #[derive(Clone, Copy, Debug)]
 struct Entry {
@@ -88,17 +88,9 @@ impl Spool {
 
     /// Adds an entry, and returns its number once it would survive a power cut.
     pub(crate) fn push(&mut self, payload: &[u8]) -> io::Result<u64> {
-        let header = format!("{MAGIC}{}\n", Digest::of(payload));
-        let draft = self.folder.join(DRAFT);
-        let mut file = File::create(&draft)?;
-        file.write_all(header.as_bytes())?;
-        file.write_all(payload)?;
-        file.sync_data()?;
         let number = self.next;
-        fs::rename(draft, entry_path(&self.folder, number))?;
-        File::open(&self.folder)?.sync_all()?;
         // A file takes up whole blocks, however little it holds.
-        let bytes = ((header.len() + payload.len()) as u64).next_multiple_of(4096);
+        let bytes = write(&entry_path(&self.folder, number), payload)?.next_multiple_of(4096);
         self.entries.push_back(Entry { number, bytes });
         self.next += 1;
         Ok(number)
@@ -106,12 +98,7 @@ impl Spool {
 
     /// Reads the oldest entry.
     pub(crate) fn peek(&self) -> Option<io::Result<Vec<u8>>> {
-        let path = entry_path(&self.folder, self.entries.front()?.number);
-        Some(File::open(path).and_then(|file| {
-            let mut contents = Vec::new();
-            file.take(MAX_BYTES).read_to_end(&mut contents)?;
-            unseal(contents).ok_or_else(|| io::Error::other("it is torn or corrupt"))
-        }))
+        Some(read(&entry_path(&self.folder, self.entries.front()?.number)))
     }
 
     /// Forgets the oldest entry. If the file outlives this, it is sent again, which is harmless.
@@ -134,6 +121,27 @@ impl Spool {
         }
         Ok(())
     }
+}
+
+/// Seals `payload` into the file at `path`, whole or not at all. Returns the file's length once it
+/// would survive a power cut.
+pub(crate) fn write(path: &Path, payload: &[u8]) -> io::Result<u64> {
+    let header = format!("{MAGIC}{}\n", Digest::of(payload));
+    let draft = path.with_file_name(DRAFT);
+    let mut file = File::create(&draft)?;
+    file.write_all(header.as_bytes())?;
+    file.write_all(payload)?;
+    file.sync_data()?;
+    fs::rename(draft, path)?;
+    File::open(path.with_file_name("."))?.sync_all()?;
+    Ok((header.len() + payload.len()) as u64)
+}
+
+/// Reads what [`write`] wrote.
+pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let mut contents = Vec::new();
+    File::open(path)?.take(MAX_BYTES).read_to_end(&mut contents)?;
+    unseal(contents).ok_or_else(|| io::Error::other("it is torn or corrupt"))
 }
 
 fn entry_path(folder: &Path, number: u64) -> PathBuf {

@@ -11,6 +11,7 @@ use settings::{Error, File, Listen, SecretVar, Span, Spanned};
 use url::Url;
 
 use super::{Address, Alerts, Clients, Heartbeat, Kind, SigningKey, Target};
+use crate::platform::WEBHOOK_VARIABLE;
 
 /// The most `[[alert]]` sections. Each keeps a connection to the hub open.
 const MAX_TARGETS: usize = 16;
@@ -68,7 +69,8 @@ impl PortalSection {
 
 impl Alerts {
     pub fn read(file: &File) -> Result<Self, Error> {
-        let Sections { alert: sections, heartbeat, portal } = file.read()?;
+        let Sections { alert: mut sections, heartbeat, portal } = file.read()?;
+        sections.extend(AlertSection::of_platform(&sections));
         if let Some(extra) = sections.get(MAX_TARGETS) {
             let message = format!("there can be at most {MAX_TARGETS} alert targets");
             return Err(file.error_at(extra.kind.span(), message));
@@ -114,6 +116,21 @@ impl Alerts {
 }
 
 impl AlertSection {
+    /// The platform's webhook, if its variable is set and none of the `written` sections uses it.
+    fn of_platform(written: &[Self]) -> Option<Self> {
+        let variable = SecretVar::try_from(WEBHOOK_VARIABLE.to_owned()).ok()?;
+        let is_taken = written.iter().any(|section| *section.url_env.get_ref() == variable);
+        (variable.read().is_ok() && !is_taken).then(|| Self {
+            kind: Spanned::new(0..0, Kind::Webhook),
+            name: None,
+            url_env: Spanned::new(0..0, variable),
+            secret_env: None,
+            token_env: None,
+            per_hour: None,
+            proposals: false,
+        })
+    }
+
     fn name_after(&self, earlier: &[Self]) -> Spanned<Name> {
         self.name.clone().unwrap_or_else(|| {
             // Counted within its kind, so that adding a target of another kind renames nothing.

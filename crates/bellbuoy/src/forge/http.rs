@@ -14,6 +14,7 @@ use serde_json::Value;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep_until};
 use url::Url;
+use worker::Token;
 
 use super::Kind;
 
@@ -36,6 +37,8 @@ pub(super) struct Api {
     /// The address in the settings.
     pub url: Url,
     pub token: Option<SecretString>,
+    /// Stands in for `token`, and is read again for each call.
+    pub token_file: Option<Token>,
     http: Client,
     pace: Mutex<Pace>,
 }
@@ -65,7 +68,7 @@ impl Api {
         let builder = if url.scheme() == "https" { builder } else { builder.tls_certs_only([]) };
         let http = (builder.build())
             .map_err(|error| format!("cannot prepare to call: {:#}", anyhow::Error::new(error)))?;
-        Ok(Self { kind, url, token, http, pace: Mutex::default() })
+        Ok(Self { kind, url, token, token_file: None, http, pace: Mutex::default() })
     }
 
     /// The forge's address with these segments added, each of them escaped.
@@ -96,7 +99,9 @@ impl Api {
         let mut request = (self.http.request(method, url))
             .header(ACCEPT, "application/json")
             .header(USER_AGENT, concat!("bellbuoy/", env!("CARGO_PKG_VERSION")));
-        if let Some(token) = &self.token {
+        let unread = |_| Failure::timeout("the file with the forge's token cannot be read");
+        let fresh = self.token_file.as_ref().map(Token::read).transpose().map_err(unread)?;
+        if let Some(token) = fresh.as_ref().or(self.token.as_ref()) {
             request = request.bearer_auth(token.expose_secret());
         }
         if let Some(body) = &body {

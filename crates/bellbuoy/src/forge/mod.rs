@@ -67,6 +67,12 @@ impl Forge {
         Ok(filed.into_delivery(task, Timestamp::now()))
     }
 
+    /// What the forge holds under this task's fingerprint, with its own count. Nothing is written.
+    pub async fn look_up(&self, task: &Task) -> Result<Option<Delivery>, Failure> {
+        let filed = ask!(self.look_up(Handle::of(task)).await)?;
+        Ok(filed.map(|filed| filed.into_delivery(task, Timestamp::now())))
+    }
+
     /// Which of these tasks someone has closed or reopened since their last delivery.
     ///
     /// A repository that cannot be read hides nothing in the others: its failure is returned only

@@ -102,6 +102,13 @@ impl Plainforge {
         Ok(Filed { created, ..self.filed(&memo, status) })
     }
 
+    pub async fn look_up(&self, handle: Handle) -> Result<Option<Filed>, Failure> {
+        Ok(self.find(&handle.repo, &handle.key).await?.map(|Task { id, occurrences, .. }| {
+            let (shown, counted) = (occurrences, occurrences);
+            self.filed(&Memo { task: id, shown, counted, closed_at_hub: false }, Status::Open)
+        }))
+    }
+
     async fn catch_up(&self, repo: &Name, memo: &mut Memo, wanted: u64) -> Result<(), Failure> {
         for _ in 0..MAX_ADDS {
             if memo.counted >= wanted {

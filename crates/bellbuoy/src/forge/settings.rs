@@ -7,6 +7,7 @@ use contract::Name;
 use serde::Deserialize;
 use settings::{Error, File, SecretVar, Spanned};
 use url::Url;
+use worker::Token;
 
 use super::hosted::{Dialect, Host};
 use super::http::Api;
@@ -51,6 +52,32 @@ pub(crate) struct Section {
     pub owner: Option<Spanned<Name>>,
     pub token_env: Option<Spanned<SecretVar>>,
     pub new_tasks_per_hour: Option<u32>,
+}
+
+impl Forge {
+    /// The Plainforge that the platform's flags describe.
+    pub fn plain(url: &str, token_file: Option<PathBuf>) -> Result<Self, Error> {
+        let mistake = |message: String| Error::elsewhere(format!("--plainforge: {message}"));
+        let url = parse_url(url).map_err(|message| mistake(message.into()))?;
+        let mut api = Api::new(Kind::Plainforge, url, None).map_err(mistake)?;
+        api.token_file = token_file.map(Token::File);
+        api.token_file
+            .as_ref()
+            .map(Token::read)
+            .transpose()
+            .map_err(|it| mistake(it.to_string()))?;
+        Ok(Self(Backend::Plain(Plainforge::new(api))))
+    }
+}
+
+fn parse_url(text: &str) -> Result<Url, &'static str> {
+    let is_plain = |url: &Url| {
+        matches!(url.scheme(), "http" | "https")
+            && (url.username(), url.password(), url.query(), url.fragment())
+                == ("", None, None, None)
+    };
+    let url = Url::parse(text).ok().filter(is_plain);
+    url.ok_or("expected an http:// or https:// address with no password or query")
 }
 
 impl Section {
@@ -110,17 +137,7 @@ impl Section {
             None if kind == Kind::Github => (GITHUB_API, 0..0),
             None => return Err(self.lacks(file, kind, "url")),
         };
-        let is_plain = |url: &Url| {
-            matches!(url.scheme(), "http" | "https")
-                && (url.username(), url.password(), url.query(), url.fragment())
-                    == ("", None, None, None)
-        };
-        let url = Url::parse(text).ok().filter(is_plain).ok_or_else(|| {
-            file.error_at(
-                span.clone(),
-                "expected an http:// or https:// address with no password or query",
-            )
-        })?;
+        let url = parse_url(text).map_err(|message| file.error_at(span.clone(), message))?;
         let token = self
             .token_env
             .as_ref()

@@ -40,7 +40,7 @@ pub(super) struct TaskPages<'a> {
 impl TaskPages<'_> {
     pub async fn next(&mut self) -> Result<Option<Vec<Task>>, Failure> {
         let Some(request) = self.request.take() else { return Ok(None) };
-        let page = self.context.ask(&request).await?;
+        let page = self.context.outbox.tasks(&request).await.map_err(Failure::timeout)?;
         self.request =
             page.get(MAX_BATCH - 1).map(|last| ListTasks { after: Some(last.fingerprint) });
         Ok(Some(page))

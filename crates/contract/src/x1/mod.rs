@@ -9,6 +9,7 @@ mod failures;
 mod finds;
 mod items;
 mod owner;
+mod rules;
 mod steps;
 mod visitors;
 
@@ -27,6 +28,7 @@ pub use failures::*;
 pub use finds::*;
 pub use items::*;
 pub use owner::*;
+pub use rules::backoff;
 pub use steps::*;
 pub use visitors::*;
 

@@ -48,7 +48,7 @@ pub(super) fn count(tx: &mut Tx, reports: &[Report]) -> Result<()> {
     for report in reports {
         let occurrence = occurrence(tx, report);
         if let Some(&place) = places.get(&occurrence.fingerprint) {
-            merge(&mut tasks[place], occurrence);
+            Task::add(&mut tasks[place], occurrence);
         } else {
             places.insert(occurrence.fingerprint, tasks.len());
             tasks.push(occurrence);
@@ -81,35 +81,9 @@ fn occurrence(tx: &Tx, report: &Report) -> Task {
     }
 }
 
-fn merge(task: &mut Task, more: Task) {
-    task.occurrences += more.occurrences;
-    task.kind = task.kind.max(more.kind);
-    task.first_seen = task.first_seen.min(more.first_seen);
-    task.last_seen = task.last_seen.max(more.last_seen);
-    for name in more.affected {
-        if task.affected.len() < Task::MAX_AFFECTED && !task.affected.contains(&name) {
-            task.affected.push(name);
-        }
-    }
-}
-
-/// Why more occurrences of a known failure are worth an alert, if they are.
-fn news(task: &Task, more: &Task) -> Option<AlertReason> {
-    if task.muted {
-        None
-    } else if !task.open {
-        // A spool may deliver an old failure after the fix. Only a newer one is a regression.
-        (Some(more.last_seen) >= task.closed_at).then_some(AlertReason::Regression)
-    } else {
-        (more.kind > task.kind).then_some(AlertReason::Escalation)
-    }
-}
-
 fn add(tx: &mut Tx, more: Task) -> Result<()> {
     let (task, reason) = if let Some(mut task) = find(tx, more.fingerprint)? {
-        let reason = news(&task, &more);
-        task.open |= reason == Some(AlertReason::Regression);
-        merge(&mut task, more);
+        let reason = task.add(more);
         (task, reason)
     } else {
         (more, Some(AlertReason::New))

@@ -2,16 +2,14 @@
 
 use contract::caller::{BELLBUOY, COUNTERSIGN};
 use contract::v1::{self, Standing};
-use contract::x1::{Change, Release, Released, Report, Severity};
+use contract::x1::{Change, Release, Released, Report, Severity, backoff};
 use contract::{Code, Lane, Name, RecordId, Refusal, State};
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use super::steps::{Incident, Kind, Setback, Step};
 use super::tasks::SHORT_FINGERPRINT;
 use super::{Result, failures, ledger, mirrors, records, require, sources};
 use crate::store::Tx;
-
-const LONGEST_BACKOFF: SignedDuration = SignedDuration::from_mins(5);
 
 /// When a step that timed out is offered again.
 #[derive(Clone, Copy)]
@@ -20,11 +18,6 @@ pub(super) enum Retry {
     InPlace,
     /// After a growing wait, or at the time that the other side named if that is later.
     BackOff(Option<Timestamp>),
-}
-
-/// One second after the first timeout, and twice as long after each one that follows.
-fn backoff(timeouts: u32) -> SignedDuration {
-    SignedDuration::from_secs(1 << timeouts.saturating_sub(1).min(30)).min(LONGEST_BACKOFF)
 }
 
 /// The timeout in a row that becomes a task: a blip should not, and an outage should.
@@ -188,15 +181,4 @@ fn resume(tx: &mut Tx, step: Step, by: &Name) -> Result<()> {
 
 fn failed_with(step: &Step, code: Code) -> bool {
     step.setback.as_ref().is_some_and(|setback| setback.code == code)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_retry_waits_a_second_and_doubles_to_five_minutes() {
-        let waits = [1, 2, 3, 9, 10, u32::MAX].map(|timeouts| backoff(timeouts).as_secs());
-        assert_eq!(waits, [1, 2, 4, 256, 300, 300]);
-    }
 }

@@ -4,7 +4,7 @@
 //! only the hub decides what is a regression, so a crash between the two can neither lose nor repeat one.
 
 use contract::caller::BELLBUOY;
-use contract::x1::{AlertReason, Change, Delivery, Task, TaskAction, UpdateTask};
+use contract::x1::{Change, Delivery, Task, TaskAction, UpdateTask};
 use contract::{Digest, Name, Refusal};
 use jiff::{SignedDuration, Timestamp};
 
@@ -36,43 +36,12 @@ fn delivered_at(tx: &mut Tx, fingerprint: Digest) -> Result<Option<Timestamp>> {
     tx.one("SELECT delivered_at FROM failures WHERE fingerprint = ?1", &[&fingerprint])
 }
 
-/// What a delivery means for whether its task is open.
-#[derive(Debug, PartialEq, Eq)]
-enum Reading {
-    /// Nobody has touched the forge's task, so the hub's word stands.
-    AsWanted,
-    Reopened,
-    Closed(Timestamp),
-    /// It was closed, and the failure has happened since.
-    Regressed(Timestamp),
-}
-
-fn read(task: &Task, last_delivered: Option<Timestamp>, delivery: &Delivery) -> Reading {
-    let (was_open, was_counted) =
-        task.delivery.as_ref().map_or((true, 0), |it| (it.is_open(), it.occurrences));
-    let closed_by_owner = task.closed_at > last_delivered;
-    match delivery.closed_at {
-        None if !was_open && !task.open => Reading::Reopened,
-        Some(at) if was_open && task.open && !closed_by_owner => {
-            // A forge keeps whole seconds, so the time alone would blame a failure that it had already shown.
-            let since = task.occurrences > was_counted && task.last_seen >= at;
-            if since && !task.muted { Reading::Regressed(at) } else { Reading::Closed(at) }
-        }
-        _ => Reading::AsWanted,
-    }
-}
-
 /// Ends a delivery step. If the forge still differs from the hub, another follows.
 pub(super) fn delivered(tx: &mut Tx, step: &Step, delivery: &Delivery) -> Result<()> {
     let (fingerprint, now): (Digest, _) = (step.subject()?, tx.now);
     let mut task = failures::task(tx, fingerprint)?;
-    let reading = read(&task, delivered_at(tx, fingerprint)?, delivery);
-    match reading {
-        Reading::AsWanted => {}
-        Reading::Reopened => task.open = true,
-        Reading::Closed(at) => (task.open, task.closed_at) = (false, Some(at.min(now))),
-        Reading::Regressed(at) => task.closed_at = Some(at.min(now)),
-    }
+    let closed_by_owner = task.closed_at > delivered_at(tx, fingerprint)?;
+    let news = task.follow(delivery.clone(), closed_by_owner, now);
     step.remove(tx)?;
     figures::add(tx, figures::TASK, 1)?;
     failures::save(tx, &task)?;
@@ -82,13 +51,10 @@ pub(super) fn delivered(tx: &mut Tx, step: &Step, delivery: &Delivery) -> Result
     )?;
     let (occurrences, open) = (delivery.occurrences, delivery.is_open());
     ledger::write(tx, &Change::Task { fingerprint, occurrences, open })?;
-    if task.occurrences > occurrences || task.open != open {
+    if !task.is_delivered() {
         queue_delivery(tx, &task)?;
     }
-    if matches!(reading, Reading::Regressed(_)) {
-        alerts::about_task(tx, AlertReason::Regression, &task)?;
-    }
-    Ok(())
+    news.map_or(Ok(()), |reason| alerts::about_task(tx, reason, &task))
 }
 
 /// Serves the owner's close, mute and unmute.

@@ -72,6 +72,14 @@ impl Folder {
         .await
     }
 
+    pub async fn look_up(&self, handle: Handle) -> Result<Option<Filed>, Failure> {
+        self.sow(&handle.repo).await?;
+        self.at(&handle.repo.clone(), move |path| {
+            if path.exists() { task::look_up(&Repo::open(path)?, path, &handle) } else { Ok(None) }
+        })
+        .await
+    }
+
     pub async fn is_open(&self, handle: Handle) -> Result<Option<bool>, Failure> {
         Ok(self.are_open(&handle.repo.clone(), vec![handle]).await?.pop().flatten())
     }

@@ -41,10 +41,34 @@ struct Found {
     merged: bool,
 }
 
+impl Found {
+    fn exists(&self) -> bool {
+        self.tip.is_some() || self.status != Status::Open
+    }
+
+    /// The task as it was found, in the repository at `path`.
+    fn filed(&self, path: &Path, handle: &Handle) -> Filed {
+        let Self { branch, file, .. } = self;
+        let memo = Memo { branch: branch.clone(), git_dir: path.display().to_string() };
+        Filed {
+            id: branch.clone(),
+            created: false,
+            occurrences: self.marker.occurrences,
+            status: self.status,
+            location: format!("{}.git {branch}:{file}", handle.repo),
+            memo: ticket::memo(&memo),
+        }
+    }
+}
+
 pub(super) fn is_open(repo: &Repo, handle: &Handle) -> Result<Option<bool>, Error> {
     let found = find(repo, handle)?;
-    Ok((found.tip.is_some() || found.status != Status::Open)
-        .then_some(found.status == Status::Open))
+    Ok(found.exists().then_some(found.status == Status::Open))
+}
+
+pub(super) fn look_up(repo: &Repo, path: &Path, handle: &Handle) -> Result<Option<Filed>, Error> {
+    let found = find(repo, handle)?;
+    Ok(found.exists().then(|| found.filed(path, handle)))
 }
 
 pub(super) fn put(repo: &Repo, path: &Path, ticket: &Ticket) -> Result<Filed, Error> {
@@ -60,19 +84,16 @@ pub(super) fn put(repo: &Repo, path: &Path, ticket: &Ticket) -> Result<Filed, Er
         {
             continue;
         }
-        let Found { branch, file, .. } = found;
-        repo.sync_branch(&branch)?;
+        repo.sync_branch(&found.branch)?;
         return Ok(Filed {
-            created: found.tip.is_none() && was_open,
+            created: !found.exists(),
             occurrences: ticket.occurrences.max(found.marker.occurrences),
             status: match (open, was_open) {
                 (true, _) => Status::Open,
                 (false, true) => Status::Closed(None),
                 (false, false) => found.status,
             },
-            location: format!("{}.git {branch}:{file}", ticket.handle.repo),
-            id: branch.clone(),
-            memo: ticket::memo(&Memo { branch, git_dir: path.display().to_string() }),
+            ..found.filed(path, &ticket.handle)
         });
     }
     Err(Error::Busy)

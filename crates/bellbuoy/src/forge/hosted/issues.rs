@@ -62,17 +62,28 @@ impl Host {
         };
         let shown = Marker::read(issue.body())?.occurrences;
         let issue = self.update(issue, &ticket, shown).await?;
-        Ok(Filed {
-            id: format!("{}#{}", handle.repo, issue.number),
-            created: created == Some(issue.number),
-            occurrences: ticket.occurrences.max(shown),
+        let (created, occurrences) = (created == Some(issue.number), ticket.occurrences.max(shown));
+        Ok(Filed { created, ..self.filed(&handle.repo, issue, occurrences) })
+    }
+
+    pub async fn look_up(&self, handle: Handle) -> Result<Option<Filed>, Failure> {
+        let Some(issue) = self.find(&handle).await? else { return Ok(None) };
+        let shown = Marker::read(issue.body())?.occurrences;
+        Ok(Some(self.filed(&handle.repo, issue, shown)))
+    }
+
+    fn filed(&self, repo: &Name, issue: Issue, occurrences: u64) -> Filed {
+        Filed {
+            id: format!("{repo}#{}", issue.number),
+            created: false,
+            occurrences,
             status: match issue.state {
                 State::Open => Status::Open,
                 State::Closed => Status::Closed(issue.closed_at),
             },
             location: issue.html_url,
-            memo: ticket::memo(&Memo { number: issue.number, tracker: self.tracker(&handle.repo) }),
-        })
+            memo: ticket::memo(&Memo { number: issue.number, tracker: self.tracker(repo) }),
+        }
     }
 
     pub async fn is_open(&self, handle: Handle) -> Result<Option<bool>, Failure> {

@@ -1,0 +1,229 @@
+//! The count of each kind of incident, and the tasks and alerts that are owed for it. No I/O.
+
+use contract::v1::Incident;
+use contract::x1::{Alert, AlertReason, Delivery, End, Severity, Task, Topic, Work};
+use contract::{Code, Digest, Name, OwnershipMap, RecordId};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::schedule::{Offer, Turn};
+
+/// The most unsent alerts, and the most incidents whose completion was never confirmed. The oldest go.
+const MAX_OWED: usize = 1000;
+
+/// After this many timeouts, a forge that cannot say whether it knows a task no longer delays its alert.
+const TIMEOUTS_BEFORE_ALERT: u32 = 4;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Ledger {
+    accounts: Vec<Account>,
+    letters: Vec<Letter>,
+    targets: Vec<Name>,
+    /// Incidents that were counted and that Muster may offer again, each with the attempt that counted it.
+    uncompleted: Vec<(Incident, u32)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Account {
+    task: Task,
+    turn: Turn,
+    /// Whether the count includes what the forge showed before this spool existed.
+    looked_up: bool,
+    /// An alert that waits for the next try at the task, so that it can link to it.
+    news: Option<AlertReason>,
+}
+
+/// An alert that one target has yet to take.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Letter {
+    target: Name,
+    alert: Alert,
+    turn: Turn,
+}
+
+impl Ledger {
+    /// Takes on the worker's settings. Whatever failed under the old ones is tried at once.
+    pub fn announce(&mut self, targets: Vec<Name>, owners: &OwnershipMap) {
+        self.letters.retain(|letter| targets.contains(&letter.target));
+        self.letters.iter_mut().for_each(|letter| letter.turn = Turn::default());
+        for Account { task, turn, looked_up, .. } in &mut self.accounts {
+            *turn = Turn::default();
+            if !*looked_up {
+                task.repo = owners.repository_of(&task.worker).clone();
+            }
+        }
+        self.targets = targets;
+    }
+
+    /// Counts an incident, unless this is a later attempt at one that was counted.
+    ///
+    /// An incident that replaces another starts again from the first attempt, and so is counted.
+    pub fn count(&mut self, incident: &Incident, attempt: u32, occurrence: Task) {
+        let earlier = |(counted, at): &(Incident, u32)| counted == incident && *at < attempt;
+        if self.uncompleted.iter().any(earlier) {
+            return;
+        }
+        self.completed(incident.id);
+        push_within_limit(&mut self.uncompleted, (incident.clone(), attempt));
+        if let Some(account) = self.account(occurrence.fingerprint) {
+            account.news = account.news.or(account.task.add(occurrence));
+        } else {
+            let (turn, news) = (Turn::default(), Some(AlertReason::New));
+            self.accounts.push(Account { task: occurrence, turn, looked_up: false, news });
+        }
+    }
+
+    pub fn completed(&mut self, id: RecordId) {
+        self.uncompleted.retain(|(incident, _)| incident.id != id);
+    }
+
+    /// Whether the forge has yet to be asked if it has this task.
+    pub fn needs_look_up(&self, fingerprint: Digest) -> bool {
+        self.accounts.iter().any(|it| it.task.fingerprint == fingerprint && !it.looked_up)
+    }
+
+    /// Counts on from the task that the forge was `found` to have, which is then no news unless it is closed.
+    pub fn looked_up(&mut self, fingerprint: Digest, found: Option<&Delivery>) {
+        let Some(Account { task, looked_up, news, .. }) = self.account(fingerprint) else { return };
+        *looked_up = true;
+        if let Some(found) = found {
+            task.occurrences = task.occurrences.saturating_add(found.occurrences);
+            (task.closed_at, task.delivery) = (found.closed_at, Some(found.clone()));
+            *news = found.closed_at.map(|_| AlertReason::Regression);
+        }
+    }
+
+    pub fn tasks(&self) -> impl Iterator<Item = &Task> {
+        self.accounts.iter().map(|account| &account.task)
+    }
+
+    pub fn next_task(&self) -> Option<Offer> {
+        let owed = self.accounts.iter().filter(|account| !account.task.is_delivered());
+        let Account { task, turn, .. } = owed.min_by_key(|account| account.turn.due)?.clone();
+        Some(Offer { subject: task.fingerprint.to_string(), turn, work: Work::Task(task.into()) })
+    }
+
+    pub fn next_alert(&self, target: &Name) -> Option<Offer> {
+        let owed = self.letters.iter().filter(|letter| letter.target == *target);
+        let Letter { target, alert, turn } = owed.min_by_key(|letter| letter.turn.due)?.clone();
+        let subject = alert.id.clone();
+        Some(Offer { subject, turn, work: Work::Alert { target, alert: alert.into() } })
+    }
+
+    /// Nobody can release a task here, so every kind of failure is tried again.
+    pub fn end_task(&mut self, fingerprint: &str, end: &End, now: Timestamp) {
+        let Some(account) = fingerprint.parse().ok().and_then(|it| self.account(it)) else {
+            return;
+        };
+        let Account { task, turn, looked_up, news } = account;
+        turn.put_off(end, now);
+        match end {
+            End::Delivered(delivery) => {
+                *news = news.or(task.follow(delivery.clone(), false, now));
+                task.occurrences = task.occurrences.max(delivery.occurrences);
+            }
+            End::Fail(failure)
+                if *looked_up
+                    || failure.code != Code::Timeout
+                    || turn.failures >= TIMEOUTS_BEFORE_ALERT => {}
+            _ => return,
+        }
+        // A regression's task is about to be reopened or replaced, and the alert should link to that one.
+        if matches!(end, End::Delivered(delivery) if task.open && !delivery.is_open()) {
+            return;
+        }
+        let Some(reason) = news.take() else { return };
+        let seed = Digest::of(format!("{fingerprint} {reason} {}", task.last_seen)).to_string();
+        let (id, at, topic) =
+            (format!("msg_{seed:.24}"), task.last_seen, Topic::Task(task.clone().into()));
+        let alert = Alert { id, reason, at, topic };
+        for target in self.targets.iter().cloned() {
+            let letter = Letter { target, alert: alert.clone(), turn: Turn::default() };
+            push_within_limit(&mut self.letters, letter);
+        }
+    }
+
+    pub fn end_alert(&mut self, target: &Name, id: &str, end: &End, now: Timestamp) {
+        self.letters.retain_mut(|letter| {
+            let is_it = letter.target == *target && letter.alert.id == id;
+            if is_it {
+                letter.turn.put_off(end, now);
+            }
+            !(is_it && matches!(end, End::Sent))
+        });
+    }
+
+    fn account(&mut self, fingerprint: Digest) -> Option<&mut Account> {
+        self.accounts.iter_mut().find(|account| account.task.fingerprint == fingerprint)
+    }
+}
+
+/// An incident, as a task that has happened once.
+pub(super) fn occurrence(
+    Incident { id, worker, code, .. }: &Incident,
+    pattern: &str,
+    owners: &OwnershipMap,
+    now: Timestamp,
+) -> Task {
+    Task {
+        repo: owners.repository_of(worker).clone(),
+        fingerprint: Digest(fingerprint::digest(worker.as_str(), code.as_str(), pattern)),
+        worker: worker.clone(),
+        code: *code,
+        pattern: pattern.to_owned(),
+        occurrences: 1,
+        open: true,
+        closed_at: None,
+        muted: false,
+        kind: Severity::Error,
+        first_seen: now,
+        last_seen: now,
+        affected: id.to_string().parse().into_iter().collect(),
+        delivery: None,
+    }
+}
+
+fn push_within_limit<T>(list: &mut Vec<T>, value: T) {
+    list.drain(..list.len().saturating_sub(MAX_OWED - 1));
+    list.push(value);
+}
+
+#[cfg(test)]
+mod tests {
+    use contract::State;
+    use contract::x1::Failure;
+
+    use super::*;
+
+    const NOW: Timestamp = Timestamp::constant(100, 0);
+
+    fn count(ledger: &mut Ledger, attempt: u32) -> Task {
+        let (id, worker) = ("PA-0001".parse().unwrap(), Name::fixed("sextant"));
+        let incident = Incident { id, worker, code: Code::Parse, state: State::Recorded };
+        ledger.count(
+            &incident,
+            attempt,
+            occurrence(&incident, "held", &OwnershipMap::default(), NOW),
+        );
+        ledger.tasks().next().unwrap().clone()
+    }
+
+    #[test]
+    fn a_later_attempt_is_no_new_incident_unless_the_earlier_one_was_completed() {
+        let mut ledger = Ledger::default();
+        assert_eq!([1, 2, 3, 1].map(|n| count(&mut ledger, n).occurrences), [1, 1, 1, 2]);
+        ledger.completed("PA-0001".parse().unwrap());
+        assert_eq!(count(&mut ledger, 2).occurrences, 3);
+    }
+
+    #[test]
+    fn a_dead_forge_delays_an_alert_but_does_not_silence_it() {
+        let mut ledger = Ledger { targets: vec![Name::fixed("phone")], ..Ledger::default() };
+        let fingerprint = count(&mut ledger, 1).fingerprint.to_string();
+        let letters = [(); 6].map(|()| {
+            ledger.end_task(&fingerprint, &End::Fail(Failure::timeout("")), NOW);
+            ledger.letters.len()
+        });
+        assert_eq!(letters, [0, 0, 0, 1, 1, 1]);
+    }
+}
