@@ -40,14 +40,22 @@ fn address(n: usize) -> String {
     }
 }
 
+fn rate<T>(addresses: &[String], work: impl Fn(&str) -> T) -> f64 {
+    let start = Instant::now();
+    for address in addresses {
+        black_box(work(address));
+    }
+    addresses.len() as f64 / start.elapsed().as_secs_f64()
+}
+
 pub fn run() -> Vec<Figure> {
     let addresses: Vec<_> = (0..ADDRESSES).map(address).collect();
     let rules = address::Rules::default();
     let (mut ours, mut theirs) = (0.0_f64, 0.0_f64);
     for _ in 0..ROUNDS {
-        ours = ours
-            .max(rate(&|text| drop(black_box(rules.normalize(text).map(|address| address.key())))));
-        theirs = theirs.max(rate(&|text| drop(black_box(url::Url::parse(text)))));
+        ours =
+            ours.max(rate(&addresses, |text| rules.normalize(text).map(|address| address.key())));
+        theirs = theirs.max(rate(&addresses, url::Url::parse));
     }
     vec![
         Figure::alone("Normalize and hash", "a second", ours).beside("`url` parsing alone", theirs),
