@@ -16,6 +16,10 @@ const BUILT_IN_WORDS: &str = "calculator, estimator, tool, toolkit, toolbox, tem
 pub(crate) struct Words(Vec<Vec<String>>);
 
 impl Words {
+    pub fn every_link() -> Self {
+        Self(Vec::new())
+    }
+
     /// Takes phrases that are separated by commas.
     pub fn listed(phrases: &str) -> Self {
         Self(phrases.split(',').map(words_of).collect())

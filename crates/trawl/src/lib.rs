@@ -15,13 +15,17 @@ mod guard;
 mod harvest;
 mod html;
 mod json;
+mod listed;
 mod live;
 mod prose;
 mod robots;
 mod run;
 mod tools;
 
-use contract::x1::{End, Failure, Find, Profile, Queue, Step, Work};
+use std::path::Path;
+use std::time::Duration;
+
+use contract::x1::{End, Failure, Find, Profile, Queue, SourceSchedule, Step, Work};
 use contract::{LinkKind, Object, Origin, State, v1};
 use worker::{Outbox, Worker};
 
@@ -35,11 +39,13 @@ use crate::tools::REGISTRY;
 /// How many `discovered` items are leased at once.
 const ITEMS_PER_LEASE: usize = 100;
 
-/// The worker that runs sources and settles `discovered` items.
+/// The worker that runs sources, judges visitors' suggestions and settles `discovered` items.
 #[derive(Debug)]
 pub struct Trawl {
     rules: address::Rules,
     sources: Vec<Source>,
+    /// Listed sources in a format that no sub-tool reads.
+    unmatched: Vec<SourceSchedule>,
     fetcher: Fetcher,
     /// A secret of `[fetch]` that the environment lacks.
     unset: Option<settings::Error>,
@@ -52,7 +58,16 @@ impl Trawl {
         let (rules, sources) = config::read(file)?;
         let mut fetch = fetch::Settings::read(file)?;
         let unset = fetch.unset.take();
-        Ok(Self { rules, sources, fetcher: Fetcher::new(fetch), unset, run_now: false })
+        let (fetcher, unmatched) = (Fetcher::new(fetch), Vec::new());
+        Ok(Self { rules, sources, unmatched, fetcher, unset, run_now: false })
+    }
+
+    /// Adds the sources of the platform's list at `path`, to be run `every` so often.
+    fn add_listed(&mut self, path: &Path, every: Duration) -> Result<(), settings::Error> {
+        let listed = listed::read(path, every, &self.rules)?;
+        self.sources.extend(listed.sources);
+        self.unmatched.extend(listed.unmatched);
+        Ok(())
     }
 
     /// Checks that every secret is in its variable, as it must be before sources run.
@@ -114,10 +129,11 @@ impl Worker for Trawl {
     const NAME: &'static str = contract::caller::TRAWL;
 
     fn profile(&self) -> Profile {
-        let sources: Vec<_> = self.sources.iter().map(|source| source.schedule.clone()).collect();
+        let matched = self.sources.iter().map(|source| &source.schedule);
+        let sources: Vec<_> = matched.chain(&self.unmatched).cloned().collect();
         let settings = config::digest(&(RULES_VERSION, &self.rules, &sources));
         let (rules, queues) =
-            (REGISTRY.digest(&settings.to_string()), vec![Queue::Main, Queue::Sources]);
+            (REGISTRY.digest(&settings.to_string()), vec![Queue::Main, Queue::Sources, Queue::Submissions]);
         Profile { sources, run_now: self.run_now, ..Profile::new(rules, REGISTRY.names(), queues) }
     }
 
@@ -128,6 +144,10 @@ impl Worker for Trawl {
     async fn work(&self, step: Step, outbox: &Outbox) -> Result<End, Failure> {
         match step.work {
             Work::Item { state: State::Discovered, found, .. } => Ok(self.settle(&found)),
+            Work::Submission { address, title } => tools::judge(&address, &title, &self.rules),
+            Work::Source { name, .. } if self.unmatched.iter().any(|it| it.name == name) => {
+                Err(Failure::needs_subtool("no sub-tool matches the format of a listed source"))
+            }
             Work::Source { name, cursor } => {
                 let unknown =
                     || Failure::needs_subtool("this Trawl's settings have no such source");

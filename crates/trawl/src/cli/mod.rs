@@ -19,7 +19,7 @@ enum Command {
     /// Say whether a robots.txt allows an address, and why
     Robots(robots::Args),
     /// Run sources and settle discovered items for a hub
-    Work(work::Args),
+    Work(Box<work::Args>),
 }
 
 /// Does what the process's arguments say.
@@ -28,7 +28,7 @@ pub fn run() -> anyhow::Result<()> {
         Command::Normalize(args) => normalize::run(&args),
         Command::Preview(args) => preview::run(&args),
         Command::Robots(args) => robots::run(&args),
-        Command::Work(args) => work::run(args),
+        Command::Work(args) => work::run(*args),
     }
 }
 

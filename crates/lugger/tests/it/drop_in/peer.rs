@@ -1,0 +1,74 @@
+//! A server on loopback that notes each call and answers as a test says.
+
+use std::net::TcpListener;
+use std::sync::{Arc, Mutex};
+
+use axum::Router;
+use axum::http::{HeaderMap, StatusCode, Uri};
+use serde_json::Value;
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    /// With the query, if there is one.
+    pub path: String,
+    pub token: String,
+    /// Null for a `GET`.
+    pub body: Value,
+}
+
+pub struct Peer {
+    pub url: String,
+    calls: Arc<Mutex<Vec<Call>>>,
+}
+
+impl Peer {
+    /// `answer` gives a status and a body, and may block.
+    pub fn start(answer: impl Fn(&Call) -> (u16, String) + Send + Sync + 'static) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").expect("a free port");
+        let url = format!("http://{}", listener.local_addr().expect("its address"));
+        let calls = Arc::<Mutex<Vec<Call>>>::default();
+        let (noted, answer) = (Arc::clone(&calls), Arc::new(answer));
+        let serve = async move |uri: Uri, headers: HeaderMap, body: String| {
+            let bearer = headers.get("authorization").and_then(|value| value.to_str().ok());
+            let token = bearer.unwrap_or_default().trim_start_matches("Bearer ").to_owned();
+            let body = serde_json::from_str(&body).unwrap_or_default();
+            let call = Call { path: uri.to_string(), token, body };
+            noted.lock().expect("the calls").push(call.clone());
+            let answered = tokio::task::spawn_blocking(move || answer(&call)).await;
+            let (status, body) = answered.unwrap_or((502, String::new()));
+            let kind = if body.starts_with('<') { "text/html" } else { "application/json" };
+            (StatusCode::from_u16(status).expect("a status"), [("content-type", kind)], body)
+        };
+        std::thread::spawn(move || {
+            block_on(async {
+                listener.set_nonblocking(true)?;
+                let listener = tokio::net::TcpListener::from_std(listener)?;
+                axum::serve(listener, Router::new().fallback(serve)).await
+            })
+        });
+        Self { url, calls }
+    }
+
+    /// The calls so far whose path starts with `prefix`.
+    pub fn calls(&self, prefix: &str) -> Vec<Call> {
+        let calls = self.calls.lock().expect("the calls");
+        calls.iter().filter(|call| call.path.starts_with(prefix)).cloned().collect()
+    }
+}
+
+/// Posts `body`, or gets if it is null. Returns the status and the answer.
+pub fn request(url: &str, token: &str, body: &Value) -> (u16, String) {
+    let http = worker::http_client().tls_certs_only([]).build().expect("a client");
+    let request = if body.is_null() { http.get(url) } else { http.post(url).json(body) };
+    block_on(async {
+        let Ok(response) = request.bearer_auth(token).send().await else {
+            return (502, String::new());
+        };
+        (response.status().as_u16(), response.text().await.unwrap_or_default())
+    })
+}
+
+fn block_on<T>(future: impl Future<Output = T>) -> T {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    runtime.expect("a runtime").block_on(future)
+}
