@@ -132,8 +132,10 @@ impl Worker for Trawl {
         let matched = self.sources.iter().map(|source| &source.schedule);
         let sources: Vec<_> = matched.chain(&self.unmatched).cloned().collect();
         let settings = config::digest(&(RULES_VERSION, &self.rules, &sources));
-        let (rules, queues) =
-            (REGISTRY.digest(&settings.to_string()), vec![Queue::Main, Queue::Sources, Queue::Submissions]);
+        let (rules, queues) = (
+            REGISTRY.digest(&settings.to_string()),
+            vec![Queue::Main, Queue::Sources, Queue::Submissions],
+        );
         Profile { sources, run_now: self.run_now, ..Profile::new(rules, REGISTRY.names(), queues) }
     }
 
