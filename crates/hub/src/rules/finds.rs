@@ -6,6 +6,7 @@ use contract::{Digest, ItemId, LinkKind, MAX_ADDRESS_BYTES, MAX_TITLE_BYTES, Nam
 use contract::{RecordId, Refusal, State};
 use serde_json::json;
 
+use super::known::Known;
 use super::steps::Step;
 use super::{Result, check_batch, overview, records, repeats, require, sources};
 use crate::store::Tx;
@@ -15,8 +16,7 @@ pub(crate) fn file(tx: &mut Tx, by: &Name, batch: Finds) -> Result<Vec<Verdict>>
     let Finds { id, source, origin, rules, finds } = batch;
     check_batch(&finds)?;
     repeats::once(tx, &format!("finds/{id}"), &finds, Refusal::BadField, |tx| {
-        let record = |find| record(tx, by, find, (&source, origin), rules);
-        let verdicts: Vec<_> = finds.iter().map(record).collect::<Result<_>>()?;
+        let verdicts = record_all(tx, by, &finds, (&source, origin), rules)?;
         let tally = overview::note_finds(tx, verdicts.iter().map(|it| it.verdict))?;
         sources::add_to_tally(tx, &source, origin, tally)?;
         Ok(verdicts)
@@ -28,19 +28,40 @@ pub(super) fn record(
     tx: &mut Tx,
     by: &Name,
     find: &Find,
-    (source, origin): (&Name, Origin),
+    from: (&Name, Origin),
     rules: u32,
 ) -> Result<Verdict> {
-    check(find)?;
-    let verdict = if let Some(known) = recognise(tx, find, rules, None)? {
-        known
-    } else {
-        let id = NewItem::clean(find, source, origin, rules).insert(tx, State::Recorded)?;
-        records::begin(tx, RecordId::Item(id), State::Recorded, by, (SEXTANT, origin.lane()))?;
-        Verdict { verdict: Novelty::New, id }
-    };
-    sight(tx, verdict.id, source, &find.via)?;
-    Ok(verdict)
+    record_all(tx, by, std::slice::from_ref(find), from, rules)?.pop().ok_or(Refusal::Unexpected)
+}
+
+/// The loop only inserts, so that a database across a network gets a few statements for the whole batch.
+fn record_all(
+    tx: &mut Tx,
+    by: &Name,
+    finds: &[Find],
+    (source, origin): (&Name, Origin),
+    rules: u32,
+) -> Result<Vec<Verdict>> {
+    finds.iter().try_for_each(check)?;
+    let mut known = Known::read(tx, finds)?;
+    let mut last: i64 = tx.one("SELECT last FROM counters WHERE name = 'items'", &[])?;
+    let mut verdicts = Vec::with_capacity(finds.len());
+    for find in finds {
+        let verdict = if let Some(earlier) = recognise(tx, &known, find, rules)? {
+            earlier
+        } else {
+            last += 1;
+            let id = ItemId::new(last).ok_or(Refusal::BadRecord)?;
+            NewItem::clean(find, source, origin, rules).insert(tx, id, State::Recorded)?;
+            records::begin(tx, RecordId::Item(id), State::Recorded, by, (SEXTANT, origin.lane()))?;
+            Verdict { verdict: Novelty::New, id }
+        };
+        sight(tx, verdict.id, source, &find.via)?;
+        known.learn(find, &verdict);
+        verdicts.push(verdict);
+    }
+    tx.run("UPDATE counters SET last = ?1 WHERE name = 'items'", &[&last])?;
+    Ok(verdicts)
 }
 
 /// Ends Trawl's step for an item that was filed as sent, now that its clean address is known.
@@ -49,7 +70,8 @@ pub(super) fn settle(tx: &mut Tx, step: &Step, find: &Find, rules: u32) -> Resul
     let (RecordId::Item(id), State::Discovered) = step.record()? else {
         return Err(Refusal::MoveNotAllowed);
     };
-    if let Some(first) = recognise(tx, find, rules, Some(id))? {
+    let known = Known::apart_from(tx, find, id)?;
+    if let Some(first) = recognise(tx, &known, find, rules)? {
         let (source, via): (Name, String) =
             tx.one("SELECT source, via FROM items WHERE id = ?1", &[&id])?;
         sight(tx, first.id, &source, &via)?;
@@ -71,29 +93,16 @@ pub(crate) fn try_out(
     TryFinds { finds }: TryFinds,
 ) -> Result<Vec<Option<Verdict>>> {
     check_batch(&finds)?;
-    finds.into_iter().map(|find| look_up(tx, &find, None)).collect()
+    let known = Known::read(tx, &finds)?;
+    Ok(finds.iter().map(|find| known.look_up(find)).collect())
 }
 
-/// The item, other than `except`, that has this address or its twin.
-fn look_up(tx: &mut Tx, find: &Find, except: Option<ItemId>) -> Result<Option<Verdict>> {
-    if let Some(id) = item_at(tx, &find.address)?.filter(|id| Some(*id) != except) {
-        return Ok(Some(Verdict { verdict: Novelty::Known, id }));
-    }
-    let twin = tx.maybe("SELECT id FROM items WHERE twin = ?1", &[&find.twin])?;
-    Ok(twin.map(|id| Verdict { verdict: Novelty::Mirror, id }))
-}
-
-/// As [`look_up`], and keeps a twin's address as a mirror link.
-fn recognise(
-    tx: &mut Tx,
-    find: &Find,
-    rules: u32,
-    except: Option<ItemId>,
-) -> Result<Option<Verdict>> {
-    let found = look_up(tx, find, except)?;
+/// Looks a find up, and keeps a twin's address as a mirror link.
+fn recognise(tx: &mut Tx, known: &Known, find: &Find, rules: u32) -> Result<Option<Verdict>> {
+    let found = known.look_up(find);
     if let Some(Verdict { verdict: Novelty::Mirror, id }) = found {
         point(tx, &find.address, id, rules)?;
-        tx.run("INSERT INTO mirrors VALUES (?1, ?2)", &[&id, &find.address])?;
+        tx.insert("INSERT INTO mirrors VALUES (?1, ?2)", &[&id, &find.address])?;
     }
     Ok(found)
 }
@@ -104,21 +113,23 @@ pub(super) fn item_at(tx: &mut Tx, address: &str) -> Result<Option<ItemId>> {
 
 /// Makes `address` lead to item `id`.
 fn point(tx: &mut Tx, address: &str, id: ItemId, rules: u32) -> Result<()> {
-    let sql = "INSERT INTO address_keys VALUES (?1, ?2, ?3) ON CONFLICT (key) DO UPDATE SET item = ?2, rules = ?3";
-    tx.run(sql, &[&Digest::of(address), &id, &rules]).map(drop)
+    tx.insert(
+        "INSERT INTO address_keys VALUES (?1, ?2, ?3)
+         ON CONFLICT (key) DO UPDATE SET item = excluded.item, rules = excluded.rules",
+        &[&Digest::of(address), &id, &rules],
+    )
 }
 
 pub(super) fn sight(tx: &mut Tx, id: ItemId, source: &Name, via: &str) -> Result<()> {
     let now = tx.now;
-    tx.run(
-        "INSERT INTO sightings VALUES (?1, ?2, ?3, ?4, ?4, 1)
-         ON CONFLICT (item, source, via) DO UPDATE SET last_seen = ?4, times = sightings.times + 1",
+    tx.insert(
+        "INSERT INTO sightings VALUES (?1, ?2, ?3, ?4, ?4, 1) ON CONFLICT (item, source, via)
+         DO UPDATE SET last_seen = excluded.last_seen, times = sightings.times + 1",
         &[&id, source, &via, &now],
     )
-    .map(drop)
 }
 
-/// An item that is about to get its id.
+/// An item that is about to be stored.
 pub(super) struct NewItem<'a> {
     pub(super) address: &'a str,
     pub(super) link: &'a str,
@@ -137,16 +148,15 @@ impl<'a> NewItem<'a> {
         Self { address, link, twin: Some(*twin), rules, title, source, origin, kind: *kind, via }
     }
 
-    pub(super) fn insert(&self, tx: &mut Tx, state: State) -> Result<ItemId> {
+    pub(super) fn insert(&self, tx: &mut Tx, id: ItemId, state: State) -> Result<()> {
         let Self { address, link, twin, rules, title, source, origin, kind, via } = self;
-        let (id, now) = (records::mint(tx, "items")?, tx.now);
-        tx.run(
+        let now = tx.now;
+        tx.insert(
             "INSERT INTO items (id, state, address, link, twin, title, source, origin, kind, via, found_at)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
             &[&id, &state, address, link, twin, title, *source, origin, kind, via, &now],
         )?;
-        point(tx, address, id, *rules)?;
-        Ok(id)
+        point(tx, address, id, *rules)
     }
 }
 

@@ -41,7 +41,8 @@ fn file(tx: &mut Tx, by: &Name, origin: Origin, item: &v1::NewItem) -> Result<St
     let kind = told("kind").and_then(|kind| kind.parse().ok()).unwrap_or(LinkKind::Link);
     let new =
         NewItem { address, link: address, twin: None, rules: 0, title, source, origin, kind, via };
-    let id = new.insert(tx, State::Discovered)?;
+    let id = records::mint(tx, "items")?;
+    new.insert(tx, id, State::Discovered)?;
     finds::sight(tx, id, source, via)?;
     overview::note_finds(tx, [Novelty::New])?;
     if let Some(result) = result {

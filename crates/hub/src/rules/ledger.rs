@@ -16,7 +16,7 @@ pub(super) fn write(tx: &mut Tx, change: &Change) -> Result<()> {
         _ => None,
     };
     let now = tx.now;
-    tx.run(
+    tx.insert(
         "INSERT INTO ledger (at, record, change) VALUES (?1, ?2, ?3)",
         &[&now, &record.map(|id| id.to_string()), &Json(change)],
     )?;

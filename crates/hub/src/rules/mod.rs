@@ -10,6 +10,7 @@ pub(crate) mod finds;
 pub(crate) mod housekeeping;
 pub(crate) mod intake;
 pub(crate) mod items;
+mod known;
 pub(crate) mod leases;
 pub(crate) mod ledger;
 mod mirrors;

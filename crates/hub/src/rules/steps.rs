@@ -207,7 +207,7 @@ impl Step {
     /// Puts it at the back of its lane. There must be no other step of its kind for its subject.
     pub(super) fn add(&self, tx: &mut Tx) -> Result<()> {
         let setback = self.setback.as_ref();
-        tx.run(
+        tx.insert(
             "INSERT INTO steps (kind, subject, worker, queue, lane, state, incident, due_at, attempt,
                                 lapses, timeouts, code, message, failed_at)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, 0, 0, 0, ?9, ?10, ?11)",

@@ -21,6 +21,16 @@ pub(super) trait Driver: Send {
     /// Runs a statement, and returns how many rows it changed.
     fn execute(&mut self, sql: &str, params: &[Value]) -> Result<u64, DriverError>;
 
+    /// Runs an insert, at the latest before the next statement of any other kind.
+    fn insert(&mut self, sql: &'static str, row: &[Value]) -> Result<(), DriverError> {
+        self.execute(sql, row).map(drop)
+    }
+
+    /// Runs the inserts that are still waiting.
+    fn flush(&mut self) -> Result<(), DriverError> {
+        Ok(())
+    }
+
     /// Runs a statement, and returns its rows.
     fn query(
         &mut self,

@@ -1,5 +1,6 @@
 //! Durable transactions. The rules above are written once, against [`Tx`]; a driver below runs them.
 
+mod backlog;
 mod driver;
 mod pool;
 mod postgres;
@@ -164,6 +165,10 @@ impl Store {
     /// Goes through a commit. Only after a refused write does it write anything, so an idle disk stays idle.
     pub(crate) async fn prove_writable(&self) -> Result<(), Refusal> {
         let ailing = self.ailing.load(Ordering::Relaxed);
+        if !ailing && self.claimer.is_some() {
+            // Hubs share the write lock. To wait for it would make all of them unready in one burst of work.
+            return self.read(|_| Ok(())).await;
+        }
         self.write(move |tx| {
             if ailing {
                 let sql = "INSERT INTO secrets VALUES ('probe', ?1) ON CONFLICT (name) DO UPDATE SET value = ?1";

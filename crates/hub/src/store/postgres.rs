@@ -16,15 +16,17 @@ use postgres::types::{FromSql, IsNull, ToSql, Type, to_sql_checked};
 use postgres::{Client, Statement};
 use tokio::sync::broadcast;
 
+use super::backlog::Backlog;
 use super::driver::{Access, Driver, DriverError};
 use super::{PostgresServer, Signal, Value};
 
 /// "lugger" in ASCII.
 const LOCK: i64 = 0x6c75_6767_6572;
 
-/// A hub that freezes in the middle of a write must not keep the lock from the others.
-const SETUP: &str =
-    "SET idle_in_transaction_session_timeout = '30s'; SET lock_timeout = '45s'; SET jit = off";
+/// A hub that freezes in the middle of a write must not keep the lock from the others. A scan that was
+/// planned for a small table would be kept while that table grows.
+const SETUP: &str = "SET idle_in_transaction_session_timeout = '30s'; SET lock_timeout = '45s';
+                     SET jit = off; SET enable_seqscan = off";
 
 /// Filters make statements in many shapes. Past this many, the cache starts again.
 const CACHED_STATEMENTS: usize = 512;
@@ -37,11 +39,24 @@ pub(super) struct Postgres {
     server: PostgresServer,
     client: Option<Client>,
     statements: HashMap<String, Statement>,
+    backlogs: Vec<Backlog>,
 }
 
 impl Postgres {
     pub(super) fn new(server: PostgresServer) -> Self {
-        Self { server, client: None, statements: HashMap::new() }
+        Self { server, client: None, statements: HashMap::new(), backlogs: Vec::new() }
+    }
+
+    fn send(&mut self, sql: &str, params: &[Value]) -> Result<u64, DriverError> {
+        let (client, statement) = self.prepare(sql)?;
+        Ok(client.execute(&statement, &bind(params))?)
+    }
+
+    fn send_backlog(&mut self, index: usize) -> Result<(), DriverError> {
+        while let Some((sql, params)) = self.backlogs[index].take() {
+            self.send(&sql, &params)?;
+        }
+        Ok(())
     }
 
     fn prepare(&mut self, sql: &str) -> Result<(&mut Client, Statement), DriverError> {
@@ -91,8 +106,28 @@ impl Driver for Postgres {
     }
 
     fn execute(&mut self, sql: &str, params: &[Value]) -> Result<u64, DriverError> {
-        let (client, statement) = self.prepare(sql)?;
-        Ok(client.execute(&statement, &bind(params))?)
+        // Setting a savepoint flushes, so whatever waits now is among what is undone.
+        if sql.starts_with("ROLLBACK") {
+            self.backlogs.clear();
+        }
+        self.flush()?;
+        self.send(sql, params)
+    }
+
+    fn insert(&mut self, sql: &'static str, row: &[Value]) -> Result<(), DriverError> {
+        let index = self.backlogs.iter().position(|it| it.sql == sql).unwrap_or_else(|| {
+            self.backlogs.push(Backlog::new(sql));
+            self.backlogs.len() - 1
+        });
+        if !self.backlogs[index].has_room_for(row) {
+            self.send_backlog(index)?;
+        }
+        self.backlogs[index].push(row);
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<(), DriverError> {
+        (0..self.backlogs.len()).try_for_each(|index| self.send_backlog(index))
     }
 
     fn query(
@@ -100,6 +135,7 @@ impl Driver for Postgres {
         sql: &str,
         params: &[Value],
     ) -> Result<Vec<Vec<Value<'static>>>, DriverError> {
+        self.flush()?;
         let (client, statement) = self.prepare(sql)?;
         let rows = client.query(&statement, &bind(params))?;
         let cells = |row: &postgres::Row| (0..row.len()).map(|index| row.try_get(index)).collect();

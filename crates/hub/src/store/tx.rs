@@ -35,6 +35,13 @@ impl Tx<'_> {
         Ok(self.driver.execute(sql, &values(params))?)
     }
 
+    /// Inserts a row, perhaps together with others, so a failure may come from a later call.
+    ///
+    /// The statement has one flat `VALUES (…)`, and no parameter outside it.
+    pub(crate) fn insert(&mut self, sql: &'static str, row: &[&dyn Param]) -> Result<(), Refusal> {
+        Ok(self.driver.insert(sql, &values(row))?)
+    }
+
     /// Every row of a query.
     pub(crate) fn all<T: FromRow>(
         &mut self,
@@ -84,7 +91,7 @@ impl Tx<'_> {
         part: impl FnOnce(&mut Self) -> Result<T, Refusal>,
     ) -> Result<Result<T, Refusal>, Refusal> {
         self.run("SAVEPOINT part", &[])?;
-        let result = part(self);
+        let result = part(self).and_then(|value| Ok(self.driver.flush().map(|()| value)?));
         if let Err(refusal) = result {
             // Some failures, a full disk among them, have already rolled everything back.
             self.run("ROLLBACK TO part", &[]).map_err(|_| refusal)?;
