@@ -28,7 +28,6 @@ patches:
       - op: add
         path: /spec/template/spec/containers/0/livenessProbe
         value: {httpGet: {path: /healthz, port: http}, timeoutSeconds: 5, failureThreshold: 6}
-      # The hubs share one write lock, so a burst of work slows the probes of all of them at once.
       - op: add
         path: /spec/template/spec/containers/0/readinessProbe
-        value: {httpGet: {path: /readyz, port: http}, timeoutSeconds: 5, failureThreshold: 6}
+        value: {httpGet: {path: /readyz, port: http}, timeoutSeconds: 5}

@@ -24,7 +24,7 @@ pub fn contents(site: &Site) -> [Vec<Value>; 3] {
     ["items", "tasks", "proposals"].map(|list| site.json(&format!("lugger {list}")))
 }
 
-fn get(site: &Site, path: &str) -> String {
+pub fn get(site: &Site, path: &str) -> String {
     let url = format!("{}{path}", site.hub());
     Running::start(Command::new("curl").args(["-s", "--noproxy", "*", &url])).wait().succeeded()
 }
