@@ -78,7 +78,7 @@ fn the_owner_reads_why_a_source_failed_releases_it_and_runs_it_again() {
     let up = site.serve("lugger up");
     let browser = signed_in(&site, &up.portal());
     let becomes = |what, is: fn(&Source) -> bool| {
-        eventually(what, || site.call(&ListSources {}).iter().any(is))
+        eventually(what, || site.call(&ListSources {}).iter().any(is));
     };
     becomes("it has run", |source| source.last_success.is_some());
 
