@@ -27,6 +27,8 @@ enum Command {
         /// The lines to read; left out or `-`, standard input
         file: Option<PathBuf>,
     },
+    /// Print a script that completes these commands in a shell
+    Completions(program::Completions),
 }
 
 #[derive(clap::Args)]
@@ -46,6 +48,7 @@ struct Serve {
 fn main() -> ExitCode {
     let command = flags::parse("serve");
     program::main(|| match command {
+        Command::Completions(args) => args.print::<Command>(),
         Command::Serve(args) => serve(*args),
         Command::Fingerprint { config, file } => fingerprint(config.as_deref(), file.as_deref()),
     })

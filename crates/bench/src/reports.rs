@@ -16,15 +16,24 @@ const BATCH: usize = 100;
 /// Long enough for a restarted program to deliver whatever it still has.
 const AFTER_RESTART: Duration = Duration::from_secs(5);
 
+const DOINGS: [&str; 10] =
+    ["read", "write", "open", "close", "lock", "index", "export", "import", "sign", "verify"];
+const THINGS: [&str; 10] = [
+    "ledger", "catalog", "invoice", "notice", "roster", "archive", "schedule", "receipt", "award",
+    "bid",
+];
+
+/// A report's kind, and its message.
 fn message(n: usize) -> (String, String) {
+    let kind = format!("cannot {} the {}", DOINGS[n % 10], THINGS[n % KINDS / 10]);
     let text = format!(
-        "dial tcp 10.0.{}.{}:5432: i/o timeout after {}s on node-{}",
+        "{kind}: dial tcp 10.0.{}.{}:5432: i/o timeout after {}s on node-{}",
         n % 200,
         n % 251,
         n % 60,
         n % 9
     );
-    (format!("job-{}", n % KINDS), text)
+    (kind, text)
 }
 
 async fn post(
@@ -92,7 +101,7 @@ async fn lugger(lab: &Lab, webhook: &Webhook) -> anyhow::Result<(Usage, usize)> 
         "[[alert]]\nkind = 'webhook'\nurl_env = '{WEBHOOK_VARIABLE}'\nper_hour = 0"
     ))?;
     let report =
-        |(worker, message)| json!({"worker": worker, "code": "E_TIMEOUT", "message": message});
+        |(_, message)| json!({"worker": "billing", "code": "E_TIMEOUT", "message": message});
     let batch =
         |messages: Vec<_>| json!({"reports": messages.into_iter().map(report).collect::<Value>()});
     storm(lab, webhook, ("lugger up --data lugger", lab.hub), || {

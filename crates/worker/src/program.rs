@@ -85,3 +85,20 @@ pub fn parse_hub_url(text: &str) -> Result<Url, &'static str> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     url.ok_or("expected an address such as http://127.0.0.1:7870")
 }
+
+/// The arguments of each program's `completions`.
+#[derive(Clone, Copy, Debug, clap::Args)]
+pub struct Completions {
+    /// The shell to complete for
+    shell: clap_complete::Shell,
+}
+
+impl Completions {
+    /// Prints the script for the command line `C`.
+    pub fn print<C: clap::CommandFactory>(self) -> anyhow::Result<()> {
+        let (mut command, mut script) = (C::command(), Vec::new());
+        let name = command.get_name().to_owned();
+        clap_complete::generate(self.shell, &mut command, name, &mut script);
+        Ok(io::Write::write_all(&mut io::stdout(), &script)?)
+    }
+}

@@ -11,6 +11,7 @@ use crate::store::{Column, FromRow, Json, Row, Tx};
 
 /// Takes the next id of `items` or `proposals`.
 pub(super) fn mint<T: Column>(tx: &mut Tx, counter: &str) -> Result<T> {
+    // `RETURNING` would do it in one statement, but SQLite builds a temporary table for that.
     tx.run("UPDATE counters SET last = last + 1 WHERE name = ?1", &[&counter])?;
     tx.one("SELECT last FROM counters WHERE name = ?1", &[&counter])
 }

@@ -4,24 +4,27 @@ use std::path::Path;
 use std::time::Duration;
 
 use contract::Refusal;
+use rusqlite::config::DbConfig;
 use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{Connection, ErrorCode, OpenFlags, ToSql, params_from_iter};
 
 use super::Value;
 use super::driver::{Access, Driver, DriverError};
 
-/// `synchronous = FULL` is what lets an answer mean "durable".
+/// `synchronous = FULL` is what lets an answer mean "durable". Keys are hashes, so a batch dirties pages
+/// all over two indexes; with a log of 64 MB, a checkpoint copies each of them once and not once a batch.
 const SETUP: &str = "
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = FULL;
     PRAGMA temp_store = MEMORY;
-    PRAGMA journal_size_limit = 67108864;
+    PRAGMA wal_autocheckpoint = 16000;
+    PRAGMA journal_size_limit = 83886080;
 ";
 
 /// More than the hub has statements, so that none is ever prepared twice.
 const CACHED_STATEMENTS: usize = 256;
 
-const WRITER_CACHE_KIB: i32 = 8000;
+const WRITER_CACHE_KIB: i32 = 12_000;
 const READER_CACHE_KIB: i32 = 1000;
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
@@ -46,6 +49,8 @@ impl Sqlite {
     fn set_up(connection: Connection) -> Result<Self, DriverError> {
         connection.busy_timeout(BUSY_TIMEOUT)?;
         connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+        // Otherwise a statement with a bound `LIMIT` is planned again each time that it runs.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         connection.execute_batch(SETUP)?;
         Ok(Self(connection))
     }

@@ -80,6 +80,8 @@ pub(crate) enum Command {
     Restore(backup::RestoreArgs),
     /// Copy the data folder's database to the PostgreSQL that the settings name
     MoveToPostgres(Place),
+    /// Print a script that completes these commands in a shell
+    Completions(worker::program::Completions),
 }
 
 impl Command {
@@ -104,6 +106,7 @@ impl Command {
             Self::Decline(args) => proposals::decide(args, false, out).await,
             Self::Sources(target) => sources::run(target, out).await,
             Self::Status(target) => status::run(target, out).await,
+            Self::Completions(args) => args.print::<crate::Cli>(),
             Self::Token(command) => token::run(command, out).await,
             Self::Backup(args) => backup::backup(args, out),
             Self::Restore(args) => backup::restore(args, out).await,

@@ -20,6 +20,8 @@ enum Command {
     Robots(robots::Args),
     /// Run sources and settle discovered items for a hub
     Work(Box<work::Args>),
+    /// Print a script that completes these commands in a shell
+    Completions(worker::program::Completions),
 }
 
 /// Does what the process's arguments say.
@@ -28,6 +30,7 @@ pub fn run() -> anyhow::Result<()> {
         Command::Normalize(args) => normalize::run(&args),
         Command::Preview(args) => preview::run(&args),
         Command::Robots(args) => robots::run(&args),
+        Command::Completions(args) => args.print::<Command>(),
         Command::Work(args) => work::run(*args),
     }
 }
