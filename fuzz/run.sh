@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Usage: fuzz/run.sh [SECONDS [TARGET...]]. Needs cargo-fuzz and a C++ compiler.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+seconds=${1:-60}
+targets=("${@:2}")
+((${#targets[@]})) || targets=(address edit form markup masker robots spool)
+
+# Prints a target's first inputs, one a line, with `\n` for a line break.
+seeds() {
+  case $1 in
+  address) cut -f 1 ../crates/address/tests/it/fixtures/*.tsv ;;
+  masker) cat ../crates/fingerprint/tests/it/fixtures/kinds.txt ;;
+  form) cut -f 1 ../crates/trawl/src/prose.tsv ;;&
+  *) sed -n "s/^$1\t//p" seeds.tsv ;;
+  esac
+}
+
+TMPDIR=$(mktemp -d)
+export TMPDIR
+trap 'rm -r "$TMPDIR"' EXIT
+
+status=0
+for target in "${targets[@]}"; do
+  mkdir -p "corpus/$target" "artifacts/$target"
+  count=0
+  while IFS= read -r seed; do
+    printf %s "${seed//\\n/$'\n'}" >"corpus/$target/seed-$((count += 1))"
+  done < <(seeds "$target")
+  # The code has no `unsafe`, so a sanitizer would only slow it down.
+  FUZZ_TARGET=$target cargo fuzz run --sanitizer none --codegen-units 16 parsers "corpus/$target" -- \
+    -max_total_time="$seconds" -timeout=10 -artifact_prefix="artifacts/$target/" \
+    -verbosity=0 -print_final_stats=1 || status=1
+done
+exit $status

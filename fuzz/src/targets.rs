@@ -1,0 +1,94 @@
+//! What must hold for any input, besides that nothing panics or hangs.
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+use std::{env, fs, process};
+
+use address::{Address, Rules};
+use fingerprint::{MAX_PATTERN_BYTES, Masker};
+use url::Url;
+
+use crate::robots::Robots;
+use crate::{answers, prose, spool};
+
+pub fn address(text: &str) {
+    let rules = Rules::default();
+    [rules.normalize(text), rules.normalize_typed(text)].iter().flatten().for_each(assert_settled);
+}
+
+/// Both of its forms are safe to print, and lead back to the same canonical address.
+fn assert_settled(address: &Address) {
+    for text in [address.canonical(), address.link()] {
+        let again = Rules::default().normalize(text);
+        assert_eq!(again.as_ref().map(Address::canonical), Ok(address.canonical()), "from {text}");
+        assert!(text.len() <= address::MAX_BYTES, "{text}");
+        assert!(text.bytes().all(|b| b.is_ascii_graphic() && !b"\"<>\\`".contains(&b)), "{text}");
+    }
+}
+
+pub fn masker(message: &str) {
+    static MASKER: LazyLock<Masker> = LazyLock::new(|| {
+        serde_json::from_str(r#"{"private_words": ["refused", "no such"]}"#).expect("settings")
+    });
+    let once = MASKER.pattern(message);
+    let text = once.as_str();
+    assert!(text.len() <= MAX_PATTERN_BYTES && !text.contains(char::is_control), "{text:?}");
+    assert!(!text.to_ascii_lowercase().contains("refused"), "{text:?}");
+    assert_eq!(MASKER.pattern(text), once);
+}
+
+pub fn markup(text: &str) {
+    let once = screen::strip_markup(text);
+    assert_eq!(screen::strip_markup(&once), once);
+    assert!(!once.contains("<b>"), "{once:?}");
+
+    let limit = text.len() / 2;
+    let line = screen::one_line(text, limit);
+    assert!(line.len() <= limit && !line.contains(char::is_control), "{line:?}");
+    let _ = (screen::marking(text), screen::marking_in_title(text));
+}
+
+/// Reads the input as an issue's title, and as its body.
+pub fn form(text: &str) {
+    let name = answers::field(text, "Tool name");
+    answers::plain(name.as_deref().unwrap_or(answers::without_tag(text)));
+    let typed = answers::field(text, "Tool address");
+    if let Ok(address) = prose::answer(typed.as_deref().unwrap_or(text), &Rules::default()) {
+        assert_settled(&address);
+    }
+}
+
+/// The first line is also the path that is asked about.
+pub fn robots(file: &[u8]) {
+    let robots = Robots::parse(file, "Trawl");
+    let site = Url::parse("https://example.org/robots.txt").expect("a URL");
+    assert!(robots.allows(&site));
+    if let Ok(url) = site.join(String::from_utf8_lossy(file).lines().next().unwrap_or_default()) {
+        robots.allows(&url);
+    }
+}
+
+/// Any payload comes back whole, and a file is believed only if it is what would have been written.
+pub fn spool(bytes: &[u8]) {
+    static ENTRY: LazyLock<PathBuf> = LazyLock::new(|| {
+        let folder = env::temp_dir().join(format!("spool-{}", process::id()));
+        fs::create_dir_all(&folder).expect("a folder");
+        folder.join("entry")
+    });
+    let seal = |payload: &[u8]| {
+        spool::write(&ENTRY, payload).and_then(|_| fs::read(&*ENTRY)).expect("an entry")
+    };
+    let unseal = |file: &[u8]| fs::write(&*ENTRY, file).and_then(|()| spool::read(&ENTRY)).ok();
+
+    if let Some(payload) = unseal(bytes) {
+        assert!(seal(&payload).eq_ignore_ascii_case(bytes));
+    }
+    let mut file = seal(bytes);
+    assert_eq!(unseal(&file).as_deref(), Some(bytes));
+    if let [at, flip, ..] = *bytes {
+        let at = usize::from(at) % file.len();
+        assert_eq!(unseal(&file[..at]), None);
+        file[at] ^= flip;
+        assert!(unseal(&file).is_none_or(|payload| payload == bytes));
+    }
+}
