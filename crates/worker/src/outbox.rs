@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::convert::Infallible;
+use std::mem::take;
 
 use contract::x1::{
     Checkpoint, End, Failure, Find, Finds, Finish, ListTasks, Outcome, Report, Reports, Severity,
@@ -140,11 +141,12 @@ impl Outbox {
         let Some(payload) = self.spool.borrow().peek() else { return Ok(()) };
         let mut message = serde_json::from_slice(&payload?)?;
         // A cursor must not move past finds that may have been in a lost entry.
+        let inherited = self.spool.borrow().may_follow_a_loss();
         match &mut message {
-            Message::Checkpoint(_) if *finds_lost => return Ok(()),
+            Message::Checkpoint(_) if *finds_lost || inherited => return Ok(()),
             Message::Finish(Finish { outcomes }) => {
                 for outcome in outcomes {
-                    if matches!(outcome.end, End::Ran(_)) && std::mem::take(finds_lost) {
+                    if matches!(outcome.end, End::Ran(_)) && (take(finds_lost) || inherited) {
                         outcome.end = End::HAND_BACK;
                     }
                 }

@@ -31,6 +31,8 @@ pub(crate) struct Spool {
     folder: PathBuf,
     entries: VecDeque<Entry>,
     next: u64,
+    /// Entries below this number may have followed one that an earlier process set aside.
+    doubtful_below: u64,
     _lock: File,
 }
 
@@ -49,7 +51,9 @@ impl Spool {
         let entries = list(folder).with_context(context)?;
         let aside = list(&folder.join(ASIDE)).with_context(context)?;
         let next = entries.iter().chain(&aside).map(|entry| entry.number + 1).max().unwrap_or(1);
-        Ok(Self { folder: folder.to_owned(), entries: entries.into(), next, _lock: lock })
+        let doubtful_below = if aside.is_empty() { 0 } else { next };
+        let (folder, entries) = (folder.to_owned(), entries.into());
+        Ok(Self { folder, entries, next, doubtful_below, _lock: lock })
     }
 
     /// A name for whoever holds this spool, the same after a restart.
@@ -66,6 +70,11 @@ impl Spool {
     /// The number of the oldest entry or, if there is none, of the next one.
     pub(crate) fn front(&self) -> u64 {
         self.entries.front().map_or(self.next, |entry| entry.number)
+    }
+
+    /// Whether the oldest entry is left from an earlier process, which may have lost one before it.
+    pub(crate) fn may_follow_a_loss(&self) -> bool {
+        self.front() < self.doubtful_below
     }
 
     /// The number that the next entry will get.
