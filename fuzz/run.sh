@@ -17,7 +17,8 @@ seeds() {
   esac
 }
 
-TMPDIR=$(mktemp -d)
+# The spool syncs every entry, which is quick only in memory.
+TMPDIR=$(mktemp -d -p /dev/shm 2>/dev/null || mktemp -d)
 export TMPDIR
 trap 'rm -r "$TMPDIR"' EXIT
 
@@ -31,6 +32,6 @@ for target in "${targets[@]}"; do
   # The code has no `unsafe`, so a sanitizer would only slow it down.
   FUZZ_TARGET=$target cargo fuzz run --sanitizer none --codegen-units 16 parsers "corpus/$target" -- \
     -max_total_time="$seconds" -timeout=10 -artifact_prefix="artifacts/$target/" \
-    -verbosity=0 -print_final_stats=1 || status=1
+    -verbosity=0 -print_funcs=0 -print_final_stats=1 || status=1
 done
 exit $status

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::harness::{Gitea, Receiver, Relay, Running, Site, column, eventually, text};
 
 const CALLERS: &str = "callers = 'callers.json'\n";
-const UNCAPPED: &str = "new_tasks_per_hour = 0\n\
+pub const UNCAPPED: &str = "new_tasks_per_hour = 0\n\
                         [[alert]]\nkind = 'webhook'\nurl_env = 'ALERT_URL'\nper_hour = 0\n";
 
 const ROUNDS: usize = 20;
@@ -30,7 +30,7 @@ fn report(n: usize) -> Report {
     Report::new(Name::fixed("billing"), Code::Parse, &message, None)
 }
 
-fn shown_count(text: &str) -> Option<u64> {
+pub fn shown_count(text: &str) -> Option<u64> {
     text.lines().find_map(|line| line.strip_prefix("- Occurrences: "))?.parse().ok()
 }
 

@@ -8,6 +8,7 @@ mod drop_in;
 mod edits;
 mod example;
 mod failures;
+mod faults;
 mod feeds;
 mod forges;
 mod full_disk;

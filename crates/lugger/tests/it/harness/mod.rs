@@ -11,7 +11,7 @@ mod workers;
 
 use std::fmt::Write;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -27,7 +27,7 @@ pub use self::process::{Ended, Running};
 pub use self::service::Service;
 
 /// How long a condition may take before the test fails. No test waits this long to pass.
-const PATIENCE: Duration = Duration::from_mins(2);
+pub const PATIENCE: Duration = Duration::from_mins(2);
 
 /// The start of every settings file. More keys of `[hub]` may follow it.
 const HUB: &str = "[hub]\nlisten = \"127.0.0.1:0\"\n";
@@ -78,7 +78,7 @@ impl Site {
     pub fn command(&self, line: &str) -> Command {
         let mut words = line.split(' ');
         let program = match words.next() {
-            Some("lugger") => Path::new(env!("CARGO_BIN_EXE_lugger")),
+            Some("lugger") => workers::LUGGER.as_path(),
             name => workers::binary(name.unwrap_or_default()),
         };
         let mut command = Command::new(program);

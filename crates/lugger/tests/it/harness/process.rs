@@ -59,16 +59,26 @@ impl Running {
         peak.and_then(|kib| kib.trim().parse().ok()).unwrap_or_default()
     }
 
+    /// Its standard output so far.
+    pub fn printed(&self) -> String {
+        contents(&self.stdout)
+    }
+
     /// Sends SIGKILL, and waits until it is gone.
-    pub fn kill(self) {
-        drop(self);
+    pub fn kill(mut self) {
+        self.child.kill().and_then(|()| self.child.wait()).expect("its end");
+        self.wait();
     }
 
     /// Sends SIGTERM, and waits for the end.
     pub fn terminate(self) -> Ended {
-        let kill = format!("kill -TERM {}", self.child.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().expect("a shell").success());
+        self.signal("TERM");
         self.wait()
+    }
+
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().expect("a shell").success());
     }
 
     /// Closes its input and waits for the end, which must not be a panic.
@@ -81,7 +91,7 @@ impl Running {
         ended
     }
 
-    fn has_ended(&mut self) -> bool {
+    pub fn has_ended(&mut self) -> bool {
         self.child.try_wait().expect("a status").is_some()
     }
 }

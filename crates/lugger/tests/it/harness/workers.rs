@@ -11,6 +11,11 @@ use serde_json::Value;
 
 static BINARIES: LazyLock<BTreeMap<String, PathBuf>> = LazyLock::new(build);
 
+/// A long run can be given a copy, which no build replaces under it.
+pub(super) static LUGGER: LazyLock<PathBuf> = LazyLock::new(|| {
+    std::env::var_os("LUGGER_TEST_LUGGER").unwrap_or(env!("CARGO_BIN_EXE_lugger").into()).into()
+});
+
 pub(super) fn binary(name: &str) -> &'static Path {
     &BINARIES[name]
 }
