@@ -57,7 +57,7 @@ fn record_all(
             Verdict { verdict: Novelty::New, id }
         };
         sight(tx, verdict.id, source, &find.via)?;
-        known.learn(find, &verdict);
+        known.learn(find, verdict);
         verdicts.push(verdict);
     }
     tx.run("UPDATE counters SET last = ?1 WHERE name = 'items'", &[&last])?;

@@ -77,15 +77,19 @@ impl Conditions {
 fn select(tx: &mut Tx, clause: &str, params: &[&dyn Param]) -> Result<Vec<Item>> {
     let sql = format!(
         "SELECT id, state, mark, address, link, title, source, origin, kind, via, found_at,
-                (SELECT COUNT(*) FROM sightings WHERE item = id)
+                (SELECT COUNT(*) FROM sightings WHERE item = id), (SELECT COUNT(*) FROM mirrors WHERE item = id)
          FROM items WHERE {clause}"
     );
-    let mut items: Vec<Item> = tx.all(&sql, params)?;
-    for item in &mut items {
-        item.mirrors =
-            tx.all("SELECT address FROM mirrors WHERE item = ?1 ORDER BY address", &[&item.id])?;
-    }
-    Ok(items)
+    let rows: Vec<(Item, u64)> = tx.all(&sql, params)?;
+    // Few items have mirrors, and a query for each of the others would be a round trip wasted.
+    let with_mirrors = |(mut item, mirrors): (Item, u64)| {
+        if mirrors > 0 {
+            let sql = "SELECT address FROM mirrors WHERE item = ?1 ORDER BY address";
+            item.mirrors = tx.all(sql, &[&item.id])?;
+        }
+        Ok(item)
+    };
+    rows.into_iter().map(with_mirrors).collect()
 }
 
 fn get(tx: &mut Tx, id: ItemId) -> Result<Item> {

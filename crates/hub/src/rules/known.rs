@@ -41,10 +41,10 @@ impl Known {
     }
 
     /// Notes what has just been stored.
-    pub(super) fn learn(&mut self, find: &Find, Verdict { verdict, id }: &Verdict) {
-        self.addresses.insert(Digest::of(&find.address), *id);
-        if *verdict == Novelty::New {
-            self.twins.insert(find.twin, *id);
+    pub(super) fn learn(&mut self, find: &Find, Verdict { verdict, id }: Verdict) {
+        self.addresses.insert(Digest::of(&find.address), id);
+        if verdict == Novelty::New {
+            self.twins.insert(find.twin, id);
         }
     }
 }
