@@ -82,7 +82,7 @@ impl Overlay {
         site
     }
 
-    /// Really creates its ServiceAccounts and their rights.
+    /// Really creates its accounts and their rights.
     fn create_accounts(&self, site: &Site) {
         for kind in ["ServiceAccount", "ClusterRole", "ClusterRoleBinding"] {
             self.all(kind).for_each(apply);
