@@ -18,7 +18,8 @@ pub(crate) struct Found<'a> {
 
 impl<'a> Found<'a> {
     pub(crate) fn parse(untrimmed: &'a str, applied: &mut Applied) -> Result<Self, Refusal> {
-        let text = untrimmed.trim();
+        // A file's first line may open with a byte-order mark.
+        let text = untrimmed.trim_start_matches('\u{FEFF}').trim();
         applied.add_if(Rule::Trim, text.len() != untrimmed.len());
         screen(text)?;
         let url = Url::parse(text).map_err(|error| match error {

@@ -135,3 +135,8 @@ fn a_mistake_in_the_settings_is_named() {
         assert!(error.message().contains(cause), "{error}");
     }
 }
+
+#[test]
+fn a_byte_order_mark_is_no_part_of_an_address() {
+    assert_eq!(accepted("\u{FEFF}https://a.gov/x").link(), "https://a.gov/x");
+}
