@@ -12,7 +12,11 @@ pub(crate) fn is_code(place: Place<'_, '_>) -> bool {
         return false;
     }
     let cue = cue(place);
-    if is_windows_status(token.text) || is_mail_status(place) || is_numbered_error(place, cue) {
+    let is_memory = matches!(cue.text, "address" | "addr" | "register" | "ip" | "sp" | "pc");
+    if (is_windows_status(token.text) && !is_memory)
+        || is_mail_status(place)
+        || is_numbered_error(place, cue)
+    {
         return true;
     }
     // MySQL follows its own number with the SQLSTATE: `ERROR 1045 (28000)`.

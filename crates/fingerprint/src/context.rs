@@ -33,8 +33,8 @@ fn mask_each(tokens: &mut [Token<'_>], should_mask: impl Fn(Place<'_, '_>) -> bo
 fn is_variable(place: Place<'_, '_>) -> bool {
     let is_near_field = || {
         let is_call = place.at(1).text == "(" && !place.at(1).after_space;
-        let is_after_cue =
-            place.word_before(0).is(Role::Field) || place.word_before(1).text == "constraint";
+        let is_after_cue = place.word_before(0).is(Role::Field)
+            || matches!(place.word_before(1).text, "constraint" | "module");
         is_call || is_after_cue || place.word_after().is(Role::Field)
     };
     match shape::of(place.at(0).text) {
@@ -187,9 +187,7 @@ fn is_bare_name(cue: Place<'_, '_>, link: Link, value: Place<'_, '_>) -> bool {
     }
     let is_call = next.text == "(" && !next.after_space;
     let is_key = is_call || next.text == "=" || word.is(Role::Term) || word.is(Role::Code);
-    // sshd is tried with accounts named `test` and `server`, which are prose anywhere else.
-    let is_account = cue.at(0).text == "user" && next.text == "from" && value.at(2).is_masked();
-    if is_account {
+    if is_name_by_idiom(cue, link, value) {
         return true;
     }
     if is_key
@@ -209,7 +207,53 @@ fn is_bare_name(cue: Place<'_, '_>, link: Link, value: Place<'_, '_>) -> bool {
     // sudo writes `sudo: alice : TTY=…`; elsewhere a colon follows the next link of an error chain.
     let ends_clause = if next.text == ":" { next.after_space } else { !next.is_word() };
     cue.is(Role::Naming)
-        || (!cue.is(Role::Toward) && (is_identifier || (link == Link::Colon && ends_clause)))
+        || (!cue.is(Role::Toward)
+            && (is_identifier || (link == Link::Colon && (ends_clause || cue.text == "id"))))
+}
+
+/// Whether the wording leaves room only for a name, even one such as `billing` that reads as prose.
+fn is_name_by_idiom(cue: Place<'_, '_>, link: Link, value: Place<'_, '_>) -> bool {
+    let leads_to = |word| value.at(1).text == word && value.at(2).is_masked();
+    match cue.at(0).text {
+        "ENOTFOUND" | "EAI_AGAIN" => link == Link::Space,
+        "user" => leads_to("from") || value.word_after().text == "preauth",
+        "host" => leads_to("port") || (leads_to(":") && !value.at(2).after_space),
+        // Go's `dial tcp: lookup billing on 192.0.2.1:53`
+        "lookup" => matches!(cue.word_before(0).text, "tcp" | "udp"),
+        "dev" | "device" => {
+            let name = value.at(0).text;
+            name.len() <= 4 && ["sd", "vd", "xvd"].iter().any(|disk| name.starts_with(disk))
+        }
+        _ => false,
+    }
+}
+
+/// `Ann Lee <ann@example.org>`
+fn is_display_name(place: Place<'_, '_>) -> bool {
+    const MAX_WORDS: isize = 3;
+    let is_name = |&at: &isize| {
+        let token = place.at(at);
+        token.is_word()
+            && token.text.starts_with(char::is_uppercase)
+            && !shape::is_prose(token.text)
+    };
+    let opens_address = |at| place.at(at).text == "<" && place.at(at + 1).text.contains('@');
+    place.index > 0 && (0..MAX_WORDS).take_while(is_name).any(|at| opens_address(at + 1))
+}
+
+/// `-u ann`, and the password that `mysql` and its kin take with no space: `-psecret`.
+fn is_login_flag(place: Place<'_, '_>) -> bool {
+    const MAX_COMMAND_TOKENS: usize = 32;
+    let is_flag = |at| {
+        place.at(at - 1).text == "-" && place.at(at - 1).after_space && !place.at(at).after_space
+    };
+    let is_mysql = |token: &Token<'_>| token.text.contains("mysql") || token.text.contains("maria");
+    let (text, command) = (place.at(0).text, place.tokens[..place.index].iter().rev());
+    (is_flag(-1) && place.at(-1).text == "u")
+        || (is_flag(0)
+            && text.len() > 1
+            && text.starts_with(['p', 'u'])
+            && command.take(MAX_COMMAND_TOKENS).any(is_mysql))
 }
 
 fn is_date_or_unit(place: Place<'_, '_>) -> bool {
@@ -231,7 +275,7 @@ fn is_unlabelled_name(place: Place<'_, '_>) -> bool {
     let has_port = (next.text == ":" && !place.at(2).after_space || next.text == "port")
         && place.at(2).is_number();
     if previous.is(Role::Toward) && has_port {
-        return !shape::is_prose(token.text);
+        return !token.is(Role::Prose);
     }
     // `Accepted publickey for alice from 192.0.2.1`
     if previous.text == "for" && next.text == "from" && place.at(2).is_masked() {
@@ -242,7 +286,9 @@ fn is_unlabelled_name(place: Place<'_, '_>) -> bool {
     {
         return !next.is_word() && !shape::is_prose(token.text);
     }
-    is_syslog_host(place)
+    // cron's `(alice) CMD (…)`
+    let is_cron_user = previous.text == "(" && next.text == ")" && place.at(2).text == "CMD";
+    is_cron_user || is_syslog_host(place) || is_display_name(place) || is_login_flag(place)
 }
 
 /// `Mar 3 09:15:02 gateway sshd[412]: …`

@@ -22,6 +22,7 @@ const KEY_PREFIXES: &[&str] = &[
     "ASIA",
     "AIza",
     "eyJ",
+    "MII",
 ];
 
 /// Openings of dotted names that are code or configuration, whatever they end in.
@@ -74,7 +75,7 @@ pub(crate) fn of(word: &str) -> Shape {
     };
     if word.contains(['/', '\\', '%', '='])
         || word.split(['.', '-', '_', ':', '$', '+']).any(varies)
-        || is_machine(word)
+        || word.split('_').any(is_machine)
     {
         return Shape::Variable;
     }
@@ -162,7 +163,9 @@ pub(crate) fn is_prose(word: &str) -> bool {
     const NAME_ENDINGS: &[&str] = &["ammed", "amed", "fred", "dred", "rling"];
     let ends_in = |endings: &[&str]| endings.iter().any(|ending| word.ends_with(ending));
     let is_inflected = word.len() > 5 && ends_in(ENDINGS) && !ends_in(NAME_ENDINGS);
-    Roles::listed(word).has(Role::Prose) || (is_inflected && !word.contains(['_', '.']))
+    let roles = Roles::listed(word);
+    roles.has(Role::Prose)
+        || (is_inflected && !roles.has(Role::Estate) && !word.contains(['_', '.']))
 }
 
 /// `ECONNRESET`, `NOT_FOUND`, `NotReady`, `TimeoutError`: names that programs give to conditions.

@@ -58,7 +58,7 @@ const WORDS: &[(Role, &str)] = &[
          server peer remote upstream addr address ip domain cn machine instance cluster container deployment \
          replicaset statefulset secret configmap volume device dev interface database db dbname bucket queue topic \
          file filename path dir directory folder cwd url uri referer referrer repository repo branch ref image \
-         thread session id uid uuid guid trace span sha hash digest org organization project workspace sudo \
+         thread session req reqid requestid traceid txn id uid uuid guid trace span sha hash digest org organization project workspace sudo \
          firstname lastname surname pods nodes users secrets deployments usuario usuário utilisateur benutzer utente пользователь \
          пользователя пользователю узел узле узла хост хосте servidor serveur ユーザー 用户 사용자",
     ),
@@ -105,7 +105,7 @@ const WORDS: &[(Role, &str)] = &[
         Role::NotError,
         "zip postal area country naics psc cage verification confirmation access product security promo",
     ),
-    (Role::Filler, "with of is was non-zero nonzero number no de"),
+    (Role::Filler, "with of is was a an abnormally unexpectedly non-zero nonzero number no de"),
     (
         Role::Prose,
         "a about abort absent access account action activity address after again against age agent already also an \
@@ -170,7 +170,7 @@ const WORDS: &[(Role, &str)] = &[
     (
         Role::Estate,
         "prod production staging stg dev qa uat primary secondary replica master standby db svc srv east west \
-         laptop desktop macbook vm bastion",
+         laptop desktop macbook vm bastion billing monitoring reporting accounting marketing",
     ),
 ];
 
