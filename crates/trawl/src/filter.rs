@@ -1,5 +1,7 @@
 //! The operator's say in which links are wanted: a word list, and patterns on the address.
 
+use std::sync::LazyLock;
+
 use address::Address;
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +35,16 @@ impl Words {
             let spaced = uncamel(text);
             spaced.len() > text.len() && has_phrase(words_of(&spaced))
         }
+    }
+
+    /// Like [`Self::admit`], but an empty list is no evidence, so the built-in one stands in.
+    pub fn name_in(&self, text: &str) -> bool {
+        if self.0.is_empty() { Self::built_in() } else { self }.admit(text)
+    }
+
+    pub fn built_in() -> &'static Self {
+        static WORDS: LazyLock<Words> = LazyLock::new(Words::default);
+        &WORDS
     }
 
     /// Whether a path's last part has a phrase, or one of its folders is named for one.

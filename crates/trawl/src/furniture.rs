@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use address::Address;
 
-use crate::filter::words_of;
+use crate::filter::{Words, words_of};
 
 /// Social networks and sharing services. A link to one is a share button or a profile.
 const SOCIAL: &str = "addthis.com addtoany.com bsky.app digg.com facebook.com fb.com flickr.com \
@@ -33,6 +33,19 @@ const WIDGET_SEGMENTS: &[&str] =
 /// How the text of a login link starts.
 const LOGIN_LABELS: &[&str] =
     &["log in", "login", "log on", "log out", "logout", "sign in", "sign out", "forgot password"];
+
+/// What may follow that start. Any other word makes it a name, as in "Sign-in sheet".
+const LOGIN_SEQUELS: &[&str] =
+    &["", "as", "for", "gov", "here", "now", "of", "or", "page", "register", "to", "using", "with"];
+
+/// What a share button says that it shares.
+const SHARE_SEQUELS: &[&str] = &["", "article", "link", "on", "page", "post", "story", "via"];
+
+/// Extensions of recordings.
+const MEDIA_TYPES: &[&str] = &[
+    "aac", "avi", "flac", "flv", "m3u8", "m4a", "m4v", "mkv", "mov", "mp3", "mp4", "mpeg", "mpg",
+    "oga", "ogg", "ogv", "wav", "webm", "wma", "wmv",
+];
 
 /// The whole text of a link in a site's header, footer or pager.
 const FIXTURE_LABELS: &str = "about,about us,about this site,accessibility,accessibility statement,\
@@ -69,6 +82,9 @@ const HELPER: &str = "a viewer, translator, app store or mailing list";
 /// Why an address is of no use wherever it stands, if it is not.
 pub(crate) fn anywhere(address: &Address) -> Option<&'static str> {
     let path = path(address).to_ascii_lowercase();
+    if path.rsplit_once('.').is_some_and(|(_, extension)| MEDIA_TYPES.contains(&extension)) {
+        return Some("a video or audio file");
+    }
     let is_on = |domain| {
         address.host().strip_suffix(domain).is_some_and(|sub| sub.is_empty() || sub.ends_with('.'))
     };
@@ -80,22 +96,48 @@ pub(crate) fn anywhere(address: &Address) -> Option<&'static str> {
 /// Why a link is only part of a page's frame, if it is.
 pub(crate) fn on_page(address: &Address, text: &str) -> Option<&'static str> {
     let label = words_of(text).join(" ");
-    let starts = |opening: &&str| {
-        label.strip_prefix(opening).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
+    let word_after = |opening: &str| match label.strip_prefix(opening)? {
+        "" => Some(""),
+        rest => rest.strip_prefix(' ')?.split(' ').next(),
     };
-    let has_segment = |names| has_segment(address, names);
-    let is_pager = label.trim_start_matches("page ").bytes().all(|byte| byte.is_ascii_digit())
-        && address.canonical().to_ascii_lowercase().contains("page=");
-    if LOGIN_LABELS.iter().any(starts) || has_segment(LOGIN_SEGMENTS) {
+    let reads =
+        |opening, sequels: &[&str]| word_after(opening).is_some_and(|w| sequels.contains(&w));
+    if LOGIN_LABELS.iter().any(|opening| reads(opening, LOGIN_SEQUELS))
+        || has_segment(address, LOGIN_SEGMENTS)
+    {
         Some("a login")
-    } else if ["share on", "share this", "share via"].iter().any(starts)
-        || has_segment(WIDGET_SEGMENTS)
+    } else if matches!(word_after("share"), Some("on" | "via"))
+        || reads("share this", SHARE_SEQUELS)
+        || has_segment(address, WIDGET_SEGMENTS)
     {
         Some("a share button")
     } else {
-        let is_fixture = FIXTURES.contains(label.as_str());
-        (is_fixture || is_pager).then_some("site furniture")
+        let is_fixture = FIXTURES.contains(label.as_str()) && !names_a_tool(address, &label);
+        (is_fixture || is_pager(address, &label)).then_some("site furniture")
     }
+}
+
+/// Whether an address says what its label does not, as when "Search" leads to `/naics-lookup`.
+fn names_a_tool(address: &Address, label: &str) -> bool {
+    let words = Words::built_in();
+    let name = path(address).rsplit('/').next().unwrap_or_default();
+    // Behind "Feedback" or "Subscribe", a form is the site's own.
+    let is_form = words_of(name).iter().any(|word| word == "form");
+    words.admit(name) && !is_form && !words.admit(label) && page_number(address).is_none()
+}
+
+/// Whether a link is an arrow to another page of a list, or has that page's number as its text.
+fn is_pager(address: &Address, label: &str) -> bool {
+    let shown = label.trim_start_matches("page ").parse::<u32>();
+    // Some sites count their pages from 0, and show them from 1.
+    let agrees = |page: u32| label.is_empty() || shown.is_ok_and(|shown| shown.abs_diff(page) <= 1);
+    page_number(address).is_some_and(agrees)
+}
+
+fn page_number(address: &Address) -> Option<u32> {
+    let (_, query) = address.canonical().split_once('?')?;
+    let mut params = query.split('&').filter_map(|param| param.split_once('='));
+    params.find(|(name, _)| name.to_ascii_lowercase().ends_with("page"))?.1.parse().ok()
 }
 
 /// Whether following a link would do something, such as log out, and not show a page.

@@ -7,10 +7,11 @@ mod wall;
 
 use std::cell::RefCell;
 use std::io::{self, Read};
+use std::mem::take;
 use std::rc::Rc;
 
 use contract::x1::Failure;
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use html_escape::decode_html_entities;
 use lol_html::html_content::{Element, TextType};
@@ -42,6 +43,9 @@ const MAX_LABEL_BYTES: usize = 1000;
 /// How much of the text is kept from each end of a long page. Banners stand at the top and bottom.
 const EDGE_BYTES: usize = 256 << 10;
 
+/// How much is read of what a page shows to a browser without scripts.
+const MAX_FALLBACK_BYTES: usize = 256 << 10;
+
 /// Fed to the parser after the page. If it is not seen as a tag, the page stopped inside something.
 const END_TAG: &str = "trawl-end";
 
@@ -68,7 +72,7 @@ pub(crate) struct Anchor {
 #[derive(Debug, Default)]
 pub(crate) struct Page {
     /// The links before `anchors`. Only [`read_packed`] leaves any here.
-    pub packed: Vec<Packed>,
+    pub packed: Packed,
     pub anchors: Vec<Anchor>,
     pub head: Head,
     /// The text outside links, a line for each block.
@@ -89,6 +93,13 @@ enum Place {
     PastName,
 }
 
+/// An element whose content is kept apart from the page's text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kept {
+    Title,
+    Noscript,
+}
+
 #[derive(Default)]
 struct Scan {
     page: Page,
@@ -98,8 +109,11 @@ struct Scan {
     is_whole_page: bool,
     /// How many links are packed together, if any are.
     pack: Option<usize>,
+    packer: packed::Packer,
     links: usize,
-    in_title: bool,
+    keeping: Option<Kept>,
+    /// The content of `<noscript>`, which the parser takes for text, as a browser with scripts does.
+    fallback: String,
     saw_end: bool,
 }
 
@@ -117,6 +131,19 @@ pub(crate) fn read_packed(
 }
 
 fn scan(input: impl Read, encoding: &'static Encoding, scan: Scan) -> (Page, Result<(), Failure>) {
+    let (Scan { mut page, fallback, .. }, ended) = scan_once(input, encoding, scan);
+    if !fallback.is_empty() {
+        let (fallback, _) = scan_once(fallback.as_bytes(), UTF_8, Scan::default());
+        page.anchors.extend(fallback.page.anchors);
+    }
+    (page, ended)
+}
+
+fn scan_once(
+    input: impl Read,
+    encoding: &'static Encoding,
+    scan: Scan,
+) -> (Scan, Result<(), Failure>) {
     let mut total = 0;
     let input = Guarded::new(input, |read| {
         total += read;
@@ -131,6 +158,7 @@ fn scan(input: impl Read, encoding: &'static Encoding, scan: Scan) -> (Page, Res
             match chunk.text_type() {
                 TextType::Data => shared.borrow_mut().text(chunk.as_str()),
                 TextType::RCData => shared.borrow_mut().title(chunk.as_str()),
+                TextType::RawText => shared.borrow_mut().raw_text(chunk.as_str()),
                 _ => {}
             }
             Ok(())
@@ -142,7 +170,8 @@ fn scan(input: impl Read, encoding: &'static Encoding, scan: Scan) -> (Page, Res
     decode(&mut scan.page.head.title);
     finish(&mut scan.page.anchors);
     scan.page.ends_open = !scan.saw_end || (scan.is_whole_page && scan.open_containers > 0);
-    (scan.page, parsed.map_err(unreadable))
+    let packed = take(&mut scan.packer).finish().map(|packed| scan.page.packed = packed);
+    (scan, parsed.and(packed).map_err(unreadable))
 }
 
 fn finish(anchors: &mut [Anchor]) {
@@ -216,7 +245,11 @@ fn open(shared: &Rc<RefCell<Scan>>, element: &mut Element<'_, '_>) -> HandlerRes
         }
         _ => {}
     }
-    scan.in_title = tag == "title" && scan.page.head.title.is_empty();
+    scan.keeping = match tag.as_str() {
+        "title" if scan.page.head.title.is_empty() => Some(Kept::Title),
+        "noscript" => Some(Kept::Noscript),
+        _ => None,
+    };
     scan.page.look_for_wall(&tag, element);
 
     let is_anchor = tag == "a";
@@ -266,10 +299,10 @@ impl Scan {
         if self.links > MAX_ANCHORS {
             return Err("the page is over the limit of fifty thousand links".into());
         }
-        let Page { packed, anchors, .. } = &mut self.page;
+        let anchors = &mut self.page.anchors;
         if self.pack == Some(anchors.len()) {
             finish(anchors);
-            packed.push(Packed::new(anchors)?);
+            self.packer.add(anchors)?;
             anchors.clear();
         }
         Ok(())
@@ -289,8 +322,15 @@ impl Scan {
 
     fn title(&mut self, text: &str) {
         let title = &mut self.page.head.title;
-        if self.in_title && title.len() < MAX_LABEL_BYTES {
+        if self.keeping == Some(Kept::Title) && title.len() < MAX_LABEL_BYTES {
             append(title, &text[..text.floor_char_boundary(MAX_LABEL_BYTES)]);
+        }
+    }
+
+    fn raw_text(&mut self, text: &str) {
+        if self.keeping == Some(Kept::Noscript) {
+            let room = MAX_FALLBACK_BYTES - self.fallback.len();
+            self.fallback.push_str(&text[..text.floor_char_boundary(room)]);
         }
     }
 

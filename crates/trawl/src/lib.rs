@@ -20,6 +20,7 @@ mod live;
 mod prose;
 mod robots;
 mod run;
+mod title;
 mod tools;
 
 use std::path::Path;

@@ -6,6 +6,7 @@
 mod body;
 mod config;
 mod error;
+mod number;
 mod pace;
 mod public;
 mod request;

@@ -7,22 +7,40 @@ use std::io::{self, Write};
 use flate2::Compression;
 use flate2::read::DeflateDecoder;
 use flate2::write::DeflateEncoder;
+use serde_json::Deserializer;
 
 use super::Anchor;
 
-/// A run of links, compressed.
-#[derive(Debug)]
-pub(crate) struct Packed(Box<[u8]>);
+/// Compresses a page's runs of links as one stream.
+///
+/// A compressor's tables are large. Making new ones for each run left holes that the allocator
+/// did not fill again.
+#[derive(Default)]
+pub(super) struct Packer(Option<DeflateEncoder<Vec<u8>>>);
 
-impl Packed {
-    pub(super) fn new(anchors: &[Anchor]) -> io::Result<Self> {
-        let mut encoder = DeflateEncoder::new(Vec::new(), Compression::fast());
-        encoder.write_all(&serde_json::to_vec(anchors)?)?;
-        Ok(Self(encoder.finish()?.into()))
+/// Runs of links, compressed.
+#[derive(Debug, Default)]
+pub(crate) struct Packed(Vec<u8>);
+
+impl Packer {
+    pub fn add(&mut self, anchors: &[Anchor]) -> io::Result<()> {
+        let start = || DeflateEncoder::new(Vec::new(), Compression::fast());
+        self.0.get_or_insert_with(start).write_all(&serde_json::to_vec(anchors)?)
     }
 
-    pub fn unpack(&self) -> Vec<Anchor> {
-        let json = io::BufReader::new(DeflateDecoder::new(&*self.0));
-        serde_json::from_reader(json).expect("it was packed by this program")
+    pub fn finish(self) -> io::Result<Packed> {
+        self.0.map_or(Ok(Vec::new()), DeflateEncoder::finish).map(Packed)
+    }
+}
+
+impl Packed {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn unpack(&self) -> impl Iterator<Item = Vec<Anchor>> {
+        let json = (!self.is_empty()).then(|| io::BufReader::new(DeflateDecoder::new(&*self.0)));
+        let runs = json.into_iter().flat_map(|json| Deserializer::from_reader(json).into_iter());
+        runs.map(|run| run.expect("it was packed by this program"))
     }
 }

@@ -12,7 +12,9 @@ impl Pattern {
     /// Gives nothing for a value that no path can match, such as the empty one.
     pub(super) fn new(value: &[u8]) -> Option<Self> {
         let (value, end) = value.strip_suffix(b"$").map_or((value, ""), |value| (value, "$"));
-        let pieces: Vec<_> = value.split(|&byte| byte == b'*').map(spelt).collect();
+        let mut in_query = false;
+        let pieces = value.split(|&byte| byte == b'*');
+        let pieces: Vec<_> = pieces.map(|piece| spelt(piece, &mut in_query)).collect();
         matches!(value.first(), Some(b'/' | b'*')).then(|| Self((pieces.join("*") + end).into()))
     }
 
@@ -21,6 +23,15 @@ impl Pattern {
     }
 
     pub(super) fn matches(&self, target: &str) -> bool {
+        // A rule with no `?`, such as `/*%2F`, may still mean the query.
+        let escaped = || {
+            let (path, query) = target.split_once('?')?;
+            Some(format!("{path}?{}", query.replace(':', "%3A").replace('/', "%2F")))
+        };
+        self.fits(target) || self.0.contains('%') && escaped().is_some_and(|it| self.fits(&it))
+    }
+
+    fn fits(&self, target: &str) -> bool {
         let anchored = self.0.strip_suffix('$');
         let mut pieces = anchored.unwrap_or(&self.0).split('*');
         let Some(rest) = pieces.next().and_then(|first| target.strip_prefix(first)) else {
@@ -45,17 +56,21 @@ impl fmt::Display for Pattern {
 
 /// An address's path and query, ready for matching.
 pub(super) fn target(path_and_query: &str) -> String {
-    spelt(path_and_query.as_bytes())
+    spelt(path_and_query.as_bytes(), &mut false)
 }
 
 /// Gives each character one spelling, except the delimiters, which mean something else escaped.
-fn spelt(mut text: &[u8]) -> String {
+///
+/// In a query `:` and `/` delimit nothing, so there they too have one spelling (RFC 9309, 2.2.2).
+fn spelt(mut text: &[u8], in_query: &mut bool) -> String {
     let mut spelt = String::with_capacity(text.len());
     while let Some(&first) = text.first() {
         let escaped = unescape(text);
         let byte = escaped.unwrap_or(first);
         let is_unreserved = byte.is_ascii_alphanumeric() || b"-._~".contains(&byte);
-        if is_unreserved || escaped.is_none() && b":/?[]@!&()+,;=".contains(&byte) {
+        let is_delimiter = escaped.is_none() && b":/?[]@!&()+,;=".contains(&byte);
+        *in_query |= first == b'?';
+        if is_unreserved || is_delimiter || *in_query && b":/".contains(&byte) {
             spelt.push(byte.into());
         } else {
             spelt.push_str(percent_encode_byte(byte));

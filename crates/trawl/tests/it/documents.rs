@@ -139,3 +139,26 @@ fn a_page_without_a_base_uses_its_own_address_or_says_that_it_has_none() {
     let page = format!("<link rel=canonical href=https://a.gov/b/c>{link}");
     assert_eq!(preview("web-sweep", "", page.as_bytes()).links(), ["https://a.gov/b/tool"]);
 }
+
+fn previewed(tool: &str, document: &str) -> Ran {
+    let settings = format!("[[source]]\nname = 's'\ntool = '{tool}'\nfile = 'd'");
+    let files = [("l", settings.as_bytes()), ("d", document.as_bytes())];
+    trawl(&["preview", "--config", "l", "s"], &files)
+}
+
+#[test]
+fn a_link_in_a_notice_is_titled_by_its_own_text_if_that_says_something() {
+    let extract = "NoticeId,Title,Description\nn1,Piers,<a href='https://a.gov/1'>Wage calculator</a> \
+        <a href='https://a.gov/2'>here</a> <a href='https://a.gov/3'>www.a.gov/3</a>\n";
+    assert_eq!(
+        previewed("sam-gov", extract).column(1),
+        ["Wage calculator", "a.gov/2, cited in notice: Piers", "a.gov/3, cited in notice: Piers"]
+    );
+}
+
+#[test]
+fn a_suggestion_without_its_label_is_noted() {
+    let issues = r####"[{"number": 1, "title": "T", "body": "### Tool address\n\na.gov"}]"####;
+    let ran = previewed("github-issues", issues);
+    assert!(ran.links().is_empty() && ran.err.contains("lacks the label"), "{}", ran.err);
+}

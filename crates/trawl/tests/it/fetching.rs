@@ -5,8 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rustls::crypto::aws_lc_rs;
-use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::pki_types::PrivateKeyDer;
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 
 use crate::Ran;
@@ -28,7 +27,6 @@ pub fn preview(fetch: &str, source: &str, variables: &[(&str, &str)]) -> Ran {
     let folder = tempfile::tempdir().unwrap();
     let settings = format!("{fetch}\n[[source]]\nname = 's'\n{source}");
     std::fs::write(folder.path().join("l.toml"), settings).unwrap();
-    std::fs::write(folder.path().join("root.pem"), include_bytes!("tls/root.pem")).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_trawl"));
     command.args(["preview", "--explain", "--config", "l.toml", "s"]).current_dir(&folder);
     command.env_clear().envs([("SECRET", SECRET), ("LUGGER_LOG", "trace")]);
@@ -107,7 +105,7 @@ fn each_refusal_is_named_and_not_tried_again() {
 #[test]
 fn a_redirect_loop_ends_at_the_limit() {
     let site = Site::start(|_| Reply::redirect(307, "/all.csv"));
-    assert_fails(&download(&site, ""), "the limit of 10 times");
+    assert_fails(&download(&site, ""), "the limit of ten times");
     assert_eq!(site.hits().len(), 11);
 }
 
@@ -140,8 +138,12 @@ fn plain_http_ignores_proxy_variables_and_needs_no_root_certificates() {
 
 #[test]
 fn a_private_root_is_trusted_only_when_named_and_a_detour_keeps_the_name_and_port() {
-    let chain = vec![CertificateDer::from_pem_slice(include_bytes!("tls/site.pem")).unwrap()];
-    let key = PrivateKeyDer::from_pem_slice(include_bytes!("tls/site.key")).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let made = rcgen::generate_simple_self_signed(["data.example.org".to_owned()]).unwrap();
+    let certificate = folder.path().join("root.pem");
+    std::fs::write(&certificate, made.cert.pem()).unwrap();
+    let chain = vec![made.cert.der().clone()];
+    let key = PrivateKeyDer::Pkcs8(made.signing_key.serialize_der().into());
     let tls = ServerConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()));
     let tls = tls
         .with_safe_default_protocol_versions()
@@ -157,7 +159,7 @@ fn a_private_root_is_trusted_only_when_named_and_a_detour_keeps_the_name_and_por
 
     assert_fails(&preview(&fetch, &source, &[]), "fetch.ca_file");
     assert!(site.hits().is_empty());
-    let ran = preview(&(fetch + "ca_file = 'root.pem'"), &source, &[]);
+    let ran = preview(&format!("{fetch}ca_file = '{}'", certificate.display()), &source, &[]);
     assert_eq!(ran.links().len(), 1, "{}", ran.err);
     assert_eq!(site.hits()[0].host(), "data.example.org:8443");
 }
@@ -177,7 +179,10 @@ fn a_gzip_bomb_and_an_endless_response_end_at_a_named_limit() {
             endless.header("content-encoding", if is_bomb { "gzip" } else { "identity" })
         });
         let source = format!("tool = 'github-issues'\nurl = '{URL}'");
-        assert_fails(&preview(&site.settings("0s", HOSTS), &source, &[]), "size limit of 32 MiB");
+        assert_fails(
+            &preview(&site.settings("0s", HOSTS), &source, &[]),
+            "size limit of thirty-two MiB",
+        );
     }
 }
 

@@ -55,3 +55,14 @@ fn real_files_forbid_what_they_say() {
     }
     assert!(checked > 200, "{checked}");
 }
+
+#[test]
+fn a_colon_or_slash_in_a_query_matches_whether_escaped_or_not() {
+    for rule in ["/go?to=http://b", "/go?to=http%3A%2F%2Fb", "/*%2F%2Fb", "/*?*://b"] {
+        let file = format!("User-agent: *\nDisallow: {rule}");
+        for path in ["/go?to=http://b", "/go?to=http%3a%2f%2fb"] {
+            assert!(verdict(file.as_bytes(), &[path]).starts_with("disallowed"), "{rule} {path}");
+        }
+    }
+    assert!(verdict(b"User-agent: *\nDisallow: /a%2Fb", &["/a/b?c"]).starts_with("allowed"));
+}

@@ -58,7 +58,7 @@ pub(in crate::tools) async fn fetch(run: &Run<'_>, url: &Url) -> Result<Ending, 
             None => (first_page(url, cursor.done.since), cursor.done.etag.clone()),
         };
         if visited.len() == MAX_PAGES {
-            return Err(Failure::parse(format!("the list is over the limit of {MAX_PAGES} pages")));
+            return Err(Failure::parse("the list is over the limit of a thousand pages"));
         }
         if !visited.insert(Digest::of(page.as_str())) {
             run.checkpoint(&Cursor { open: None, ..cursor }).await;

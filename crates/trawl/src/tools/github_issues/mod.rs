@@ -14,7 +14,7 @@ use self::answers::{field, plain, without_tag};
 pub(super) use self::live::fetch;
 use super::Logic;
 use crate::document::Document;
-use crate::harvest::Harvest;
+use crate::harvest::{Event, Harvest};
 use crate::json::{self, Entry};
 use crate::{Refusal, prose};
 
@@ -46,6 +46,9 @@ const FORMS: [Form; 2] = [
         name: "Document name",
     },
 ];
+
+const UNLABELLED: &str =
+    "a suggestion is left out: it lacks the label `tool-suggestion` or `paperwork-suggestion`";
 
 #[derive(Deserialize)]
 #[serde(untagged)]
@@ -87,6 +90,11 @@ fn issue(issue: &Entry<'_>, harvest: &mut Harvest<'_>) -> Result<(), Failure> {
     };
     let forms: Vec<_> = FORMS.iter().filter(is_labelled).collect();
     if forms.is_empty() {
+        // GitHub applies a form's label only if the repository has one of that name.
+        let body: String = issue.optional("body").unwrap_or_default().unwrap_or_default();
+        if FORMS.iter().any(|form| field(&body, form.address).is_some()) {
+            (harvest.emit)(Event::Noted(UNLABELLED.into()));
+        }
         return Ok(());
     }
 

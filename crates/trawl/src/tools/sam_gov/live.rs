@@ -198,7 +198,7 @@ impl Sam<'_> {
                 self.cursor.open = Some((window, walk));
             }
             Progress::More => {
-                let why = format!("a search is over the limit of {MAX_WINDOW_NOTICES} notices");
+                let why = "a search is over the limit of twenty-five thousand notices";
                 return Err(Failure::parse(why));
             }
             Progress::Short => {

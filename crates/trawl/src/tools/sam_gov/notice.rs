@@ -10,7 +10,7 @@ use html_escape::decode_html_entities;
 use screen::one_line;
 
 use crate::harvest::Harvest;
-use crate::{Refusal, clean, furniture, html, prose};
+use crate::{Refusal, clean, furniture, html, prose, title};
 
 /// The longest notice id. Real ones are 32 hex digits.
 const MAX_ID_BYTES: usize = 64;
@@ -35,6 +35,12 @@ pub(super) struct Notice {
     pub attachments: Vec<String>,
     pub more_information: String,
     pub description: String,
+}
+
+/// An address in a description, with the text of its link if that says something.
+struct Mention {
+    address: Result<Address, Refusal>,
+    name: Option<String>,
 }
 
 impl Notice {
@@ -82,8 +88,9 @@ impl Notice {
             let title = |label: &str| format!("{label}, more information on {name}");
             offer(link.map_err(Into::into), LinkKind::Link, &title);
         }
-        for link in mentioned {
-            offer(link, LinkKind::Link, &|label| format!("{label}, cited in {name}"));
+        for Mention { address, name: own } in mentioned {
+            let title = |label: &str| own.clone().unwrap_or(format!("{label}, cited in {name}"));
+            offer(address, LinkKind::Link, &title);
         }
         Ok(())
     }
@@ -120,21 +127,29 @@ impl Notice {
     }
 
     /// The description as plain text, and the addresses in it.
-    fn read_description(&self, rules: &Rules) -> (String, Vec<Result<Address, Refusal>>) {
+    fn read_description(&self, rules: &Rules) -> (String, Vec<Mention>) {
+        let bare = |text: &str| {
+            prose::links(text, rules).into_iter().map(|address| Mention { address, name: None })
+        };
         let mut text = self.description.as_str();
         if text.len() >= CUT_DESCRIPTION_BYTES {
             text = text.trim_end_matches(|c: char| !c.is_whitespace() && c != '>');
         }
         // Plain text may put an address in angle brackets, which HTML would take for a tag.
         if !["</", "<br", "<BR", "<p>"].iter().any(|tag| text.contains(tag)) {
-            return (text.to_owned(), prose::links(text, rules));
+            return (text.to_owned(), bare(text).collect());
         }
         // A description is a fragment, and often a cut one: what it has is all that there is.
         let (page, _) = html::read(text.as_bytes(), UTF_8);
-        let targets = page.anchors.iter().map(|anchor| anchor.href.trim_end_matches(['.', ',']));
-        let targets = targets.filter(|href| href.contains("://") || href.starts_with("www."));
-        let mut links: Vec<_> = targets.map(|href| Ok(rules.normalize_typed(href)?)).collect();
-        links.extend(prose::links(&page.text, rules));
+        let linked = page.anchors.iter().filter_map(|anchor| {
+            let href = anchor.href.trim_end_matches(['.', ',']);
+            (href.contains("://") || href.starts_with("www.")).then(|| Mention {
+                address: rules.normalize_typed(href).map_err(Into::into),
+                // Text that only repeats the address says less than the notice's name does.
+                name: title::of(anchor).filter(|name| rules.normalize_typed(name).is_err()),
+            })
+        });
+        let links = linked.chain(bare(&page.text)).collect();
         (page.text, links)
     }
 }

@@ -65,7 +65,7 @@ pub(super) fn page(input: impl Read, harvest: &mut Harvest<'_>) -> Result<Page, 
     let input = Guarded::new(input, |read| {
         length += read;
         (length > MAX_PAGE_BYTES || rows.get() > MAX_PAGE_ROWS)
-            .then_some("a search reply is over the limit of 32 MiB or 10,000 notices")
+            .then_some("a search reply is over the limit of thirty-two MiB or ten thousand notices")
     });
     let total = json::counted_entries(input, NOTICES, "totalRecords", |raw| {
         // A corrupt notice is reported by itself, and must not make the count short as well.

@@ -59,6 +59,7 @@ pub(super) enum Pass {
     /// It is on another site, or is a file.
     NoPage,
     Trap,
+    Calendar,
     Disallowed,
     TooDeep,
     OverBudget,
@@ -138,8 +139,10 @@ impl Frontier {
         let url = url.ok_or(Pass::NoPage)?;
         let tail = &url[Position::BeforePath..Position::AfterQuery];
         let is_same_origin = url[..Position::BeforePath] == from.url[..Position::BeforePath];
-        if !from.is_list && (extends_itself(tail) || self.calendars.is_endless(tail)) {
+        if !from.is_list && extends_itself(tail) {
             return Err(Pass::Trap);
+        } else if !from.is_list && self.calendars.is_endless(tail) {
+            return Err(Pass::Calendar);
         } else if is_same_origin && !from.robots.allows(&url) {
             return Err(Pass::Disallowed);
         } else if from.depth > self.max_depth {

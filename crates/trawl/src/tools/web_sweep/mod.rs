@@ -11,7 +11,6 @@ mod memory;
 mod reading;
 mod sieve;
 mod site;
-mod title;
 mod traps;
 mod visitor;
 

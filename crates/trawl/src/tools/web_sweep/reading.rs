@@ -13,13 +13,13 @@ use url::Url;
 use super::frontier::{self, Pass, Referrer, Role, Stage, Unlisted};
 use super::memory::hash;
 use super::sieve::{Link, Sieve};
-use super::{href, listing, title};
-use crate::Refusal;
+use super::{href, listing};
 use crate::document::{Document, Format, unreadable};
 use crate::guard::Guarded;
 use crate::harvest::{Event, Harvest};
 use crate::html::{self, Anchor, Page};
 use crate::robots::{Robots, Tags};
+use crate::{Refusal, title};
 
 pub(super) const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 
@@ -121,16 +121,16 @@ impl Reading<'_, '_> {
             self.note("a page asks that its links be left alone (nofollow)");
             // A stub that only forwards is a redirect, and says `nofollow` out of habit.
             page.anchors.retain(|anchor| Some(&anchor.href) == page.head.refresh.as_ref());
-            page.packed.clear();
+            page.packed = html::Packed::default();
             page.head.lists.clear();
         }
         // Blogs announce a feed of comments on every page, so only the start page is believed.
-        if *depth == 0 && self.harvest.source.reach.max_depth > 0 {
+        if *depth == 0 && self.harvest.source.reach.max_depth > 0 && self.sieve.frontier.is_some() {
             for list in &page.head.lists {
                 self.add_list(list, base);
             }
         }
-        for mut anchors in page.packed.iter().map(html::Packed::unpack) {
+        for mut anchors in page.packed.unpack() {
             anchors.retain(|anchor| href::is_link(&anchor.href));
             self.anchors(&anchors, None, own.as_ref(), base);
         }

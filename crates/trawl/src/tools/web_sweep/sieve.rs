@@ -14,7 +14,7 @@ use super::frontier::{self, Frontier, Pass, Referrer, Stage, Unlisted};
 use super::memory::{Recent, hash};
 use crate::filter::Words;
 use crate::harvest::{Event, Harvest};
-use crate::{clean, furniture};
+use crate::{clean, furniture, title};
 
 const CALCULATOR_WORDS: &str = "calculator, calc, estimator";
 
@@ -95,7 +95,12 @@ impl Sieve {
         harvest: &mut Harvest<'_>,
     ) {
         let (address, key) = (&link.address, link.key);
-        let is_trap = from.is_some_and(|from| self.visit(&link, from, harvest) == Err(Pass::Trap));
+        let is_trap = match from.map(|from| self.visit(&link, from, harvest)) {
+            Some(Err(Pass::Trap)) => true,
+            // Thirty years of "Rate calculator" differ only in a date, and each is wanted.
+            Some(Err(Pass::Calendar)) => !harvest.source.words.name_in(&link.title),
+            _ => false,
+        };
         let identity = hash(address.canonical());
         if self.taken.recalls(identity) {
             return;
@@ -129,7 +134,9 @@ impl Sieve {
         frontier.add_page(address, *key, from).inspect_err(|pass| {
             let note = match pass {
                 Pass::NoPage => return,
-                Pass::Trap => "not visited: a calendar, or an address that extends itself",
+                Pass::Trap | Pass::Calendar => {
+                    "not visited: a calendar, or an address that extends itself"
+                }
                 Pass::Disallowed => "not visited: robots.txt disallows it",
                 Pass::TooDeep => "not visited: past the limit of `max_depth`",
                 Pass::OverBudget => "not visited: past the limit of `max_pages`",
@@ -148,7 +155,7 @@ impl Sieve {
         for (_, mut link) in held {
             self.held_bytes -= link.bytes();
             if link.title.is_empty() {
-                link.title = super::title::of_page(title).unwrap_or_default();
+                link.title = title::of_page(title).unwrap_or_default();
             }
             self.decide(link, stage, harvest);
         }

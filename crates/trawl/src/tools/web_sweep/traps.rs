@@ -41,9 +41,22 @@ impl Calendars {
             return false;
         }
         let shape: Vec<_> = words(&text).filter(|word| !is_month(word)).collect();
-        let pages = self.0.entry(hash(shape)).or_default();
+        let ids: Vec<_> = text.split(['/', '?', '&']).filter(|part| is_id(part)).collect();
+        let pages = self.0.entry(hash((shape, ids))).or_default();
         *pages = pages.saturating_add(1);
         *pages > MAX_DATES
+    }
+}
+
+/// Whether a folder or parameter tells apart two pages of one date: `id=7`, `48213` or `award-7`.
+fn is_id(part: &str) -> bool {
+    match part.split_once('=') {
+        Some((name, value)) => name.ends_with("id") && !is_dated(value),
+        // `202607` and `20260704` are dates.
+        None if part.bytes().all(|byte| byte.is_ascii_digit()) => {
+            part.len() > 4 && !(matches!(part.len(), 6 | 8) && part.starts_with("20"))
+        }
+        None => !is_dated(part) && words(part).any(|word| word.len() > 1 && !is_month(word)),
     }
 }
 
@@ -94,5 +107,8 @@ mod tests {
         assert_eq!(visited(|n| format!("/events?month={n}")), 24);
         assert_eq!(visited(|n| format!("/events/{}-{n}", ["Jan", "March"][n as usize % 2])), 24);
         assert_eq!(visited(|n| format!("/notices/{n}")), 100);
+        assert_eq!(visited(|n| format!("/rates?year=2026&id={}", n - 2000)), 100);
+        assert_eq!(visited(|n| format!("/news/2026/07/award-{}", n - 2000)), 100);
+        assert_eq!(visited(|n| format!("/news/2026/07/4{n}")), 100);
     }
 }

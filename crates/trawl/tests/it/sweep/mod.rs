@@ -1,5 +1,6 @@
 //! Sweeps of sites on loopback, through `trawl preview`.
 
+mod choice;
 mod crawl;
 mod lists;
 mod manners;

@@ -34,16 +34,16 @@ const INVITATIONS: &[&str] =
     &["click here for ", "click here to ", "learn more about ", "read more about ", "read more: "];
 
 /// The first of a link's text and hints that says something.
-pub(super) fn of(anchor: &Anchor) -> Option<String> {
+pub(crate) fn of(anchor: &Anchor) -> Option<String> {
     std::iter::once(&anchor.text).chain(&anchor.hints).find_map(|name| of_text(name))
 }
 
 /// A page's `<title>`, without the site's name after it.
-pub(super) fn of_page(title: &str) -> Option<String> {
+pub(crate) fn of_page(title: &str) -> Option<String> {
     of_text(title.split(" | ").next().unwrap_or(title))
 }
 
-pub(super) fn of_text(text: &str) -> Option<String> {
+pub(crate) fn of_text(text: &str) -> Option<String> {
     Some(tidy(text)).filter(|name| says_something(name))
 }
 
