@@ -20,6 +20,7 @@ mod keep;
 mod link;
 mod lists;
 mod params;
+mod plain;
 mod refusal;
 mod rule;
 mod session;
@@ -29,7 +30,7 @@ mod wrapper;
 use serde::{Deserialize, Serialize};
 
 pub use crate::{address::Address, refusal::Refusal, rule::Rule};
-use crate::{found::Found, keep::Keep, rule::Applied, wrapper::Wrapper};
+use crate::{found::Found, keep::Keep, plain::Plain, rule::Applied, wrapper::Wrapper};
 
 /// Stored beside every address. Raise it when a change gives any input another canonical address.
 pub const RULES_VERSION: u32 = 1;
@@ -65,6 +66,12 @@ impl Rules {
     }
 
     fn follow(&self, text: &str, mut applied: Applied, hops: usize) -> Result<Address, Refusal> {
+        if let Some(plain) =
+            Plain::recognise(text).filter(|plain| Wrapper::on(plain.host).is_none())
+        {
+            let kept = self.keep.on(plain.host);
+            return Ok(plain.settle(kept, applied));
+        }
         let found = Found::parse(text, &mut applied)?;
         let Some(wrapper) = Wrapper::on(found.host()) else {
             return self.settle(found, applied);

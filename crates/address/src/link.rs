@@ -24,7 +24,12 @@ pub(crate) fn clean(mut url: Url, kept: &[String], applied: &mut Applied) -> Url
     url
 }
 
-fn non_empty(text: &str) -> Option<&str> {
+/// Cleans a query alone. It gives `None` for one that needs no change.
+pub(crate) fn clean_query(query: &str, kept: &[String], applied: &mut Applied) -> Option<String> {
+    Cleaner { kept, applied }.query(query)
+}
+
+pub(crate) fn non_empty(text: &str) -> Option<&str> {
     (!text.is_empty()).then_some(text)
 }
 

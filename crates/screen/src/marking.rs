@@ -82,7 +82,8 @@ fn portion_mark(passage: Passage<'_>) -> Option<Marking> {
 
 /// `CUI//SP-CTI` or `(S//NF)`, unless it is quoted or is part of a sentence.
 fn full_banner(text: &str) -> Option<Marking> {
-    text.match_indices("//").find_map(|(at, _)| {
+    // `contains` is vectorized and a search for the place is not, so each such search is asked for first.
+    text.contains("//").then_some(text)?.match_indices("//").find_map(|(at, _)| {
         let (before, after) = (text[..at].trim_end(), text[at + 2..].trim_start());
         let (lead, marking) = LEVELS.iter().find_map(|&(level, marking)| {
             let lead =
@@ -148,7 +149,9 @@ fn is_spelt_out(text: &str) -> bool {
 fn legend(passage: Passage<'_>) -> Option<Marking> {
     // A page's footer is in capitals, and follows its text with no full stop once line breaks are lost.
     let footer = || {
-        let (lead, _) = passage.text.split_once("SOURCE SELECTION INFORMATION")?;
+        const FOOTER: &str = "SOURCE SELECTION INFORMATION";
+        let (lead, _) =
+            passage.text.contains(FOOTER).then(|| passage.text.split_once(FOOTER))??;
         let is_quoted = lead.ends_with(['"', '“']) || has_quoting_word(tail(lead));
         opening_phrase(&passage.text[lead.len()..], LEGENDS).filter(|_| !is_quoted)
     };

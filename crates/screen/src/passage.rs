@@ -3,6 +3,8 @@
 
 use std::borrow::Cow;
 
+use memchr::{memchr_iter, memchr3_iter};
+
 use crate::plain::{is_invisible, is_joiner};
 
 /// Tags that end a line. Notice descriptions are often HTML.
@@ -25,8 +27,7 @@ pub(crate) struct Passage<'a> {
 }
 
 pub(crate) fn passages(text: &str) -> impl Iterator<Item = Passage<'_>> {
-    let mut lines = text
-        .split(['\n', '\r', '\u{C}'])
+    let mut lines = cut(text, memchr3_iter(b'\n', b'\r', 0x0C, text.as_bytes()), 1)
         .map(undecorated)
         .filter(|line| !line.is_empty())
         .peekable();
@@ -37,7 +38,11 @@ pub(crate) fn passages(text: &str) -> impl Iterator<Item = Passage<'_>> {
         Some((line, std::mem::take(&mut is_first) || lines.peek().is_none()))
     })
     .flat_map(|(line, is_outer)| {
-        line.split(". ").enumerate().map(move |(index, text)| (line, is_outer, index, text))
+        let stops = memchr_iter(b'.', line.as_bytes())
+            .filter(|at| line.as_bytes().get(at + 1) == Some(&b' '));
+        cut(line, stops, ". ".len())
+            .enumerate()
+            .map(move |(index, text)| (line, is_outer, index, text))
     })
     .map(move |(line, on_first_or_last_line, index, sentence)| {
         let text = undecorated(sentence);
@@ -51,8 +56,22 @@ pub(crate) fn passages(text: &str) -> impl Iterator<Item = Passage<'_>> {
     })
 }
 
+/// As `split`, at ASCII separators of `width` bytes that a vectorized search has found.
+fn cut(
+    text: &str,
+    separators: impl Iterator<Item = usize>,
+    width: usize,
+) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    separators
+        .chain([text.len()])
+        .map(move |end| &text[std::mem::replace(&mut start, end + width)..end])
+}
+
 fn undecorated(text: &str) -> &str {
-    text.trim_matches(|c: char| c.is_whitespace() || "*_#=-–—~>|•".contains(c))
+    text.trim_matches(|c: char| {
+        !c.is_ascii_alphanumeric() && (c.is_whitespace() || "*_#=-–—~>|•".contains(c))
+    })
 }
 
 /// The text as a reader would see it: no tags, no invisible characters, ordinary spaces.

@@ -130,8 +130,10 @@ fn signed(head: &[u8]) -> Option<Format> {
 }
 
 fn is_noise(head: &[u8]) -> bool {
-    let controls = head.iter().filter(|b| b.is_ascii_control() && !b.is_ascii_whitespace());
-    controls.count() * CONTROL_SHARE > head.len()
+    // Counted a byte wide, in pieces too short to overflow, so that it vectorizes.
+    let is_control = |byte: &u8| u8::from(byte.is_ascii_control() & !byte.is_ascii_whitespace());
+    let count = |piece: &[u8]| usize::from(piece.iter().map(is_control).fold(0, u8::wrapping_add));
+    head.chunks(128).map(count).sum::<usize>() * CONTROL_SHARE > head.len()
 }
 
 fn guess_encoding(head: &[u8]) -> &'static Encoding {
