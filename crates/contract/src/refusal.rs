@@ -37,6 +37,7 @@ refusals! {
     UnknownTarget = (400, "bad_field", "the ownership map has no such target"),
     OnlyMarkup = (400, "bad_field", "the text is empty without its markup"),
     Marked = (400, "bad_field", "the text bears a marking that restricts it, so it was not stored"),
+    BadReport = (400, "bad_field", "a report has a `worker` of letters, digits, `-`, `_` and `.`; a `code` of E_TIMEOUT, E_PARSE or E_NEEDS_SUBTOOL; a `message`; and at most a `kind` of error, drift, dead_letter or crash and an `id` of 256 bytes"),
     BatchTooLong = (400, "bad_field", "a batch holds at most 1,000 entries"),
     NoCredential = (401, "no_credential", "the bearer token is missing or unknown"),
     NotYourCall = (403, "not_your_call", "this call belongs to another caller"),

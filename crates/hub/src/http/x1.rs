@@ -18,7 +18,12 @@ pub(super) fn routes() -> Router<App> {
 
 pub(crate) fn route<C: Served>(who: Who) -> Router<App> {
     let handler = async move |State(app): State<App>, call: Incoming| -> Reply {
-        let (caller, request): (_, C) = call.from(who)?.x1().await?;
+        let (caller, request): (_, C) =
+            call.from(who)?.x1().await.map_err(|refusal| match refusal {
+                // Reports are written by hand, in other people's scripts.
+                Refusal::BadField if C::PATH == Reports::PATH => Refusal::BadReport,
+                refusal => refusal,
+            })?;
         let serving = request.serve(&app.hub, caller);
         let served = if [Lease::PATH, Watch::PATH].contains(&C::PATH) {
             // An empty list from a hub that is stopping would tell a draining worker that its work is done.

@@ -57,21 +57,14 @@ pub(super) struct Connection {
 
 impl Connection {
     fn serve(mut self, queue: &Mutex<mpsc::Receiver<Box<dyn Job>>>) {
+        let next = || queue.lock().ok()?.recv().ok();
+        let waiting = || queue.lock().ok()?.try_recv().ok();
         // Reads have no commit to share, and a quick one should not wait for a slow one.
-        let most = if self.access == Access::Read { 1 } else { MAX_GROUP };
-        let next_group = || {
-            let jobs = queue.lock().ok()?;
-            Some(
-                [jobs.recv().ok()?]
-                    .into_iter()
-                    .chain(jobs.try_iter())
-                    .take(most)
-                    .collect::<Vec<_>>(),
-            )
-        };
-        while let Some(mut group) = next_group() {
-            let mut signals = Vec::new();
-            let committed = self.transact(&mut group, &mut signals);
+        let room = if self.access == Access::Read { 0 } else { MAX_GROUP - 1 };
+        while let Some(first) = next() {
+            let (mut group, mut signals) = (vec![first], Vec::new());
+            let committed =
+                self.transact(&mut group, std::iter::from_fn(waiting).take(room), &mut signals);
             if committed.is_err() {
                 // This fails only if there is nothing left to roll back.
                 let _ = self.driver.execute("ROLLBACK", &[]);
@@ -86,21 +79,22 @@ impl Connection {
         }
     }
 
+    /// Runs the one call in `group`, and then adds `others` for as long as any is waiting.
     fn transact(
         &mut self,
-        group: &mut [Box<dyn Job>],
+        group: &mut Vec<Box<dyn Job>>,
+        others: impl Iterator<Item = Box<dyn Job>>,
         signals: &mut Vec<Signal>,
     ) -> Result<(), Refusal> {
         self.driver.begin(self.access)?;
         let (now, settings) = (self.clock.now(), &*self.settings);
         let mut tx = Tx { now, settings, access: self.access, driver: &mut *self.driver, signals };
-        if let [only] = group {
-            // A savepoint copies every page that it touches, which a large batch would feel.
-            only.run(&mut tx)?;
-        } else {
-            for job in group {
-                let _kept_by_the_job = tx.apart(|tx| job.run(tx))?;
-            }
+        // The first has nothing to spoil, and a savepoint copies every page that a large batch touches.
+        group.iter_mut().try_for_each(|first| first.run(&mut tx))?;
+        for mut job in others {
+            let ran = tx.apart(|tx| job.run(tx));
+            group.push(job);
+            let _kept_by_the_job = ran?;
         }
         signals.iter().try_for_each(|signal| self.driver.tell_others(signal))?;
         Ok(self.driver.execute("COMMIT", &[]).map(drop)?)
