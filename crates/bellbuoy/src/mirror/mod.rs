@@ -165,7 +165,7 @@ mod tests {
 
     #[test]
     fn only_the_golden_refs_are_pushed() {
-        let fixture = include_str!("../tools/github-mirror/fixtures/refs.json");
+        let fixture = include_str!("../tools/github_mirror/fixtures/refs.json");
         let refs: std::collections::BTreeMap<&str, Refs> = serde_json::from_str(fixture).unwrap();
         assert_eq!(lacking("refs/heads/main", &refs["forge"], &refs["mirror"]), refs["pushed"]);
     }

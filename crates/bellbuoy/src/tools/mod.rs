@@ -1,13 +1,9 @@
 //! Hands each step to the one sub-tool whose `match.yaml` covers its work and its target.
 
 mod context;
-#[path = "github-mirror/mod.rs"]
 mod github_mirror;
-#[path = "internal-git/mod.rs"]
 mod internal_git;
-#[path = "portal-sse/mod.rs"]
 mod portal_sse;
-#[path = "webhook-alert/mod.rs"]
 mod webhook_alert;
 
 use std::time::Duration;

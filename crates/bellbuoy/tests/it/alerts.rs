@@ -28,7 +28,7 @@ fn receiver(status: u16, headers: &'static [(&str, &str)]) -> (String, Requests)
 }
 
 fn alert() -> Work {
-    let text = include_str!("../../src/tools/webhook-alert/fixtures/new.json");
+    let text = include_str!("../../src/tools/webhook_alert/fixtures/new.json");
     Work::Alert { target: Name::fixed("webhook-1"), alert: serde_json::from_str(text).unwrap() }
 }
 
@@ -44,7 +44,7 @@ fn an_alert_has_its_golden_body_and_satisfies_an_independent_verifier() {
     standardwebhooks::Webhook::new(&key).unwrap().verify(&body, &headers).unwrap();
     assert_eq!(headers["webhook-id"], "msg_1");
     assert_eq!(headers["content-type"], "application/json");
-    let golden = include_str!("../../src/tools/webhook-alert/fixtures/new.body.json");
+    let golden = include_str!("../../src/tools/webhook_alert/fixtures/new.body.json");
     assert_eq!(serde_json::from_slice::<Value>(&body).unwrap(), golden.parse::<Value>().unwrap());
 }
 

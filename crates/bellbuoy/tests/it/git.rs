@@ -14,7 +14,7 @@ use crate::harness::{Site, failure, task};
 const REPO: &str = ".lugger/repos/trawl.git";
 pub const BRANCH: &str = "refs/heads/task/0123456789ab";
 pub const FILE: &str = "tasks/0123456789ab.md";
-const GOLDEN: &str = include_str!("../../src/tools/internal-git/fixtures/paused.md");
+const GOLDEN: &str = include_str!("../../src/tools/internal_git/fixtures/paused.md");
 
 fn attempt(site: &Site, task: Task) -> End {
     site.serve([Work::Task(task.into())]).ends.pop().expect("the step ends")
@@ -56,7 +56,7 @@ pub fn push(site: &Site, reference: &str, file: &str, contents: &[u8]) {
 
 #[test]
 fn each_fixture_becomes_its_golden_file() {
-    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/tools/internal-git/fixtures");
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/tools/internal_git/fixtures");
     let site = Site::new("");
     for case in ["paused", "markup"] {
         let read = |ending| fs::read_to_string(fixtures.join(case).with_extension(ending)).unwrap();

@@ -17,7 +17,7 @@ pub const PROGRAM: &str = env!("CARGO_BIN_EXE_bellbuoy");
 
 /// The task of the `paused` fixture, with this count.
 pub fn task(occurrences: u64) -> Task {
-    let text = include_str!("../../src/tools/internal-git/fixtures/paused.json");
+    let text = include_str!("../../src/tools/internal_git/fixtures/paused.json");
     Task { occurrences, ..serde_json::from_str(text).unwrap() }
 }
 

@@ -89,7 +89,7 @@ mod tests {
         let why = contents(order.place.as_ref().unwrap(), Reading::Unsupported, "x").err();
         let Edit { title, body, .. } = word("EP-0001".parse().unwrap(), &order, &proposal, why);
         crate::tools::assert_golden(
-            "internal-git/fixtures/edit.md",
+            "internal_git/fixtures/edit.md",
             &format!("# {title}\n\n{body}"),
         );
     }

@@ -75,7 +75,7 @@ mod tests {
             Value::from_iter([Kind::Webhook, Kind::Ntfy, Kind::Slack, Kind::Discord].map(form))
         });
         crate::tools::assert_golden(
-            "webhook-alert/fixtures/alerts.posts.json",
+            "webhook_alert/fixtures/alerts.posts.json",
             &format!("{:#}\n", forms.collect::<Value>()),
         );
     }
