@@ -98,21 +98,23 @@ impl Lab {
 
     /// Runs a program to its end.
     pub fn run(&self, line: &str) -> anyhow::Result<Usage> {
-        let used = self
-            .command(line)?
-            .spawn()
-            .with_context(|| format!("cannot start `{line}`"))?
-            .wait4()?;
+        let mut child =
+            self.command(line)?.spawn().with_context(|| format!("cannot start `{line}`"))?;
+        // The kernel's own figure for a child's peak starts from its parent's.
+        let mut peak_mib = 0.0;
+        let used = loop {
+            std::thread::sleep(Duration::from_millis(2));
+            peak_mib = peak_mib_of(&child).unwrap_or(peak_mib);
+            if let Some(used) = child.try_wait4()? {
+                break used;
+            }
+        };
         ensure!(
             used.status.success(),
             "`{line}` failed: {}",
             fs::read_to_string(self.path("log"))?
         );
-        let cpu = used.rusage.utime + used.rusage.stime;
-        Ok(Usage {
-            cpu_seconds: cpu.as_secs_f64(),
-            peak_mib: used.rusage.maxrss as f64 / f64::from(1 << 20),
-        })
+        Ok(Usage { cpu_seconds: (used.rusage.utime + used.rusage.stime).as_secs_f64(), peak_mib })
     }
 
     /// Starts a server, and waits until it listens.
@@ -155,18 +157,11 @@ impl Process {
             .filter_map(nanoseconds)
             .sum();
         let cpu_seconds = (all / 100.0).max(living / 1e9);
-        Ok(Usage { cpu_seconds, peak_mib: self.field("status", "VmHWM:")? / 1024.0 })
+        Ok(Usage { cpu_seconds, peak_mib: peak_mib_of(&self.0)? })
     }
 
     pub fn bytes_written(&self) -> anyhow::Result<f64> {
-        self.field("io", "write_bytes:")
-    }
-
-    fn field(&self, file: &str, name: &str) -> anyhow::Result<f64> {
-        let text = fs::read_to_string(format!("/proc/{}/{file}", self.0.id()))?;
-        let value =
-            text.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next());
-        Ok(value.with_context(|| format!("no {name} in {file}"))?.parse()?)
+        field(&self.0, "io", "write_bytes:")
     }
 
     pub fn kill(mut self) -> anyhow::Result<()> {
@@ -179,6 +174,16 @@ impl Drop for Process {
         let _ = Command::new("kill").arg(self.0.id().to_string()).status();
         let _ = self.0.wait();
     }
+}
+
+fn field(process: &Child, file: &str, name: &str) -> anyhow::Result<f64> {
+    let text = fs::read_to_string(format!("/proc/{}/{file}", process.id()))?;
+    let value = text.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next());
+    Ok(value.with_context(|| format!("no {name} in {file}"))?.parse()?)
+}
+
+fn peak_mib_of(process: &Child) -> anyhow::Result<f64> {
+    Ok(field(process, "status", "VmHWM:")? / 1024.0)
 }
 
 pub fn free_port() -> anyhow::Result<SocketAddr> {

@@ -89,7 +89,7 @@ async fn pgbench(lab: &Lab) -> anyhow::Result<f64> {
     lab.write("cycle.sql", CYCLE)?;
     lab.run(&format!("{bin}/psql {server} -v ON_ERROR_STOP=1 -f jobs.sql"))?;
     let line = format!(
-        "{bin}/pgbench {server} -n -M prepared -c {CLIENTS} -T {} -f cycle.sql",
+        "{bin}/pgbench {server} -n -M prepared -c {CLIENTS} -T {} -f cycle.sql postgres",
         LENGTH.as_secs()
     );
     let report = String::from_utf8(lab.command(&line)?.stdout(Stdio::piped()).output()?.stdout)?;

@@ -1,10 +1,10 @@
 //! Tests of the portal over HTTP, each with a hub of its own in this process.
 
+mod catalogue;
 mod harness;
 mod listener;
 mod live;
 mod owner;
-mod catalogue;
 mod shield;
 mod submissions;
 mod visitor;

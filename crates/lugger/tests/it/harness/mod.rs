@@ -1,7 +1,7 @@
 //! A throwaway installation, and the means to run programs in it.
 
-mod gitea;
 mod browser;
+mod gitea;
 mod peers;
 mod postgres;
 mod process;
@@ -19,8 +19,8 @@ use contract::x1::Call;
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub use self::gitea::Gitea;
 pub use self::browser::Browser;
+pub use self::gitea::Gitea;
 pub use self::peers::{Receiver, Relay, peer};
 pub use self::postgres::Postgres;
 pub use self::process::{Ended, Running};
