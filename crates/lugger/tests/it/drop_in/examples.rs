@@ -17,7 +17,7 @@ fn example(name: &str) -> Value {
 
 /// Answers each path as its example does, with one field more, and gives out one lease at most.
 fn muster(names: &[&str], has_beaten: Arc<AtomicBool>) -> Peer {
-    let examples = Mutex::new(Vec::from_iter(names.iter().map(|name| example(name))));
+    let examples = Mutex::new(names.iter().map(|name| example(name)).collect::<Vec<_>>());
     Peer::start(move |call| {
         has_beaten.fetch_or(call.path == "/v1/heartbeat", Ordering::Relaxed);
         let mut examples = examples.lock().expect("the examples");

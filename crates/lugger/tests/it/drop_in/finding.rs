@@ -27,7 +27,7 @@ fn listing(entries: &[(&str, &str, &str)]) -> (Platform, Peer) {
     let entries = entries.iter().map(|(source, format, path)| {
         json!({"source": source, "format": format, "fetch": format!("http://www.agency.gov{path}")})
     });
-    platform.site.write("sources.json", json!({"sources": Value::from_iter(entries)}).to_string());
+    platform.site.write("sources.json", json!({"sources": entries.collect::<Value>()}).to_string());
     (platform, agency)
 }
 
@@ -107,7 +107,7 @@ fn a_batch_outlasts_a_kill_and_is_settled_while_it_is_filed() {
     let trawl = platform.site.start(&platform.trawl("-idle 20ms"));
     eventually("the batch is stuck", || !platform.relay.calls("/v1/items").is_empty());
     platform.file(&link(2));
-    let recorded = |count| Vec::from_iter((1..=count).map(|n| format!("recorded {}", link(n))));
+    let recorded = |count| (1..=count).map(|n| format!("recorded {}", link(n))).collect::<Vec<_>>();
     eventually("items are settled all the same", || platform.items() == recorded(2));
     trawl.kill();
 
@@ -140,8 +140,9 @@ fn a_refused_find_spoils_no_other_and_a_refused_pause_holds_the_item() {
         _ => (200, json!({"id": "PA-0001", "state": "discovered"}).to_string()),
     });
     let log = platform.log_of(&platform.trawl(&format!("-drain -muster-url {}", muster.url)));
-    let sent =
-        |path, field| Vec::from_iter(muster.calls(path).iter().map(|it| it.body[field].clone()));
+    let sent = |path, field| {
+        muster.calls(path).iter().map(|it| it.body[field].clone()).collect::<Vec<_>>()
+    };
     assert_eq!(sent("/v1/items", "address"), [1, 2, 3].map(link));
     assert_eq!(sent("/v1/fail", "code"), ["E_PARSE"; 2]);
     assert_eq!(log.matches("refuses to pause").count(), 1, "{log}");
