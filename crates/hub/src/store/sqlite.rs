@@ -11,31 +11,36 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, ToSql, params_from_iter};
 use super::Value;
 use super::driver::{Access, Driver, DriverError};
 
-/// `synchronous = FULL` is what lets an answer mean "durable". Keys are hashes, so a batch dirties pages
-/// all over two indexes; with a log of 64 MB, a checkpoint copies each of them once and not once a batch.
+/// `synchronous = FULL` is what lets an answer mean "durable".
 const SETUP: &str = "
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = FULL;
     PRAGMA temp_store = MEMORY;
-    PRAGMA wal_autocheckpoint = 16000;
     PRAGMA journal_size_limit = 83886080;
 ";
 
 /// More than the hub has statements, so that none is ever prepared twice.
 const CACHED_STATEMENTS: usize = 256;
 
+/// The log's length in pages, past which it is copied into the database, and how many writes apart it is set.
+const LOG_PAGES: (i64, i64) = (1000, 16_000);
+const RESIZE_LOG_EVERY: u64 = 16;
+
 const WRITER_CACHE_KIB: i32 = 12_000;
 const READER_CACHE_KIB: i32 = 1000;
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
-pub(super) struct Sqlite(Connection);
+pub(super) struct Sqlite {
+    connection: Connection,
+    writes: u64,
+}
 
 impl Sqlite {
     pub(super) fn open(path: &Path, access: Access) -> Result<Self, DriverError> {
         let database = Self::set_up(Connection::open(path)?)?;
         let cache_kib = if access == Access::Read { READER_CACHE_KIB } else { WRITER_CACHE_KIB };
-        database.0.pragma_update(None, "cache_size", -cache_kib)?;
+        database.connection.pragma_update(None, "cache_size", -cache_kib)?;
         Ok(database)
     }
 
@@ -52,7 +57,19 @@ impl Sqlite {
         // Otherwise a statement with a bound `LIMIT` is planned again each time that it runs.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         connection.execute_batch(SETUP)?;
-        Ok(Self(connection))
+        Ok(Self { connection, writes: 0 })
+    }
+
+    /// Keys are hashes, so a batch dirties pages all over two indexes, and a long log lets a checkpoint copy
+    /// each of them once and not once a batch. A small database keeps a short log, to fit a small disk.
+    fn resize_log(&self) -> rusqlite::Result<()> {
+        let pages: i64 =
+            self.connection.pragma_query_value(None, "page_count", |row| row.get(0))?;
+        self.connection.pragma_update(
+            None,
+            "wal_autocheckpoint",
+            (pages / 2).clamp(LOG_PAGES.0, LOG_PAGES.1),
+        )
     }
 
     /// Hands a whole table to `take`, `page` rows at a time.
@@ -62,7 +79,7 @@ impl Sqlite {
         page: usize,
         mut take: impl FnMut(&[Vec<Value>]) -> Result<(), DriverError>,
     ) -> Result<(), DriverError> {
-        let mut statement = self.0.prepare(&format!("SELECT * FROM {table}"))?;
+        let mut statement = self.connection.prepare(&format!("SELECT * FROM {table}"))?;
         let mut rows = statement.query_map([], cells)?.peekable();
         while rows.peek().is_some() {
             take(&rows.by_ref().take(page).collect::<Result<Vec<_>, _>>()?)?;
@@ -73,12 +90,18 @@ impl Sqlite {
 
 impl Driver for Sqlite {
     fn begin(&mut self, access: Access) -> Result<(), DriverError> {
-        let begin = if access == Access::Read { "BEGIN" } else { "BEGIN IMMEDIATE" };
-        self.execute(begin, &[]).map(drop)
+        if access == Access::Read {
+            return self.execute("BEGIN", &[]).map(drop);
+        }
+        if self.writes.is_multiple_of(RESIZE_LOG_EVERY) {
+            self.resize_log()?;
+        }
+        self.writes += 1;
+        self.execute("BEGIN IMMEDIATE", &[]).map(drop)
     }
 
     fn execute(&mut self, sql: &str, params: &[Value]) -> Result<u64, DriverError> {
-        Ok(self.0.prepare_cached(sql)?.execute(params_from_iter(params))? as u64)
+        Ok(self.connection.prepare_cached(sql)?.execute(params_from_iter(params))? as u64)
     }
 
     fn query(
@@ -86,7 +109,7 @@ impl Driver for Sqlite {
         sql: &str,
         params: &[Value],
     ) -> Result<Vec<Vec<Value<'static>>>, DriverError> {
-        let mut statement = self.0.prepare_cached(sql)?;
+        let mut statement = self.connection.prepare_cached(sql)?;
         let rows = statement.query_map(params_from_iter(params), cells)?;
         Ok(rows.collect::<Result<_, _>>()?)
     }
@@ -97,7 +120,7 @@ impl Driver for Sqlite {
             .replace("{integer}", "INTEGER")
             .replace("{bytes}", "BLOB")
             .replace("{clustered}", "WITHOUT ROWID");
-        Ok(self.0.execute_batch(&script)?)
+        Ok(self.connection.execute_batch(&script)?)
     }
 }
 
