@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs HEAD outside the checkout, from the release archive and by `cargo install --git`,
-# and has each of the three programs do its main job.
+# and has each of the three programs do its main job. Arguments, such as `--debug`, go to `cargo install`.
 set -euo pipefail
 checkout=$(realpath "$(dirname "$0")/..")
 scratch=$(mktemp -d)
@@ -44,5 +44,5 @@ check "$scratch/archive/bin"
 
 cd "$scratch"
 cargo install --locked --git "file://$checkout" --root "$scratch/cargo" --target-dir "${CARGO_TARGET_DIR:-$checkout/target}" \
-  lugger trawl bellbuoy
+  "$@" lugger trawl bellbuoy
 check "$scratch/cargo/bin"

@@ -47,15 +47,20 @@ pub(crate) fn pause(tx: &mut Tx, worker: &Name, request: &v1::Holding) -> Result
 /// Serves `/x1/finish`.
 pub(crate) fn finish(tx: &mut Tx, worker: &Name, request: Finish) -> Result<Lost> {
     check_batch(&request.outcomes)?;
+    let end = |tx: &mut Tx, Outcome { lease, end }: &Outcome| {
+        end_lease(tx, worker, lease, end, |tx, step| apply(tx, step, end))
+    };
     let mut lost = Lost::default();
-    for Outcome { lease, end } in request.outcomes {
-        let ended =
-            tx.apart(|tx| end_lease(tx, worker, &lease, &end, |tx, step| apply(tx, step, &end)))?;
-        match ended {
+    // A savepoint for each end costs more than the end, so only a batch with a refusal in it gets them.
+    if tx.apart(|tx| request.outcomes.iter().try_for_each(|outcome| end(tx, outcome)))?.is_ok() {
+        return Ok(lost);
+    }
+    for outcome in request.outcomes {
+        match tx.apart(|tx| end(tx, &outcome))? {
             Ok(()) => {}
             // The hub's own trouble refuses the whole batch, so that the sender keeps it.
             Err(refusal) if refusal.status() >= 500 => return Err(refusal),
-            Err(refusal) => drop(lost.refused.insert(lease, refusal.into())),
+            Err(refusal) => drop(lost.refused.insert(outcome.lease, refusal.into())),
         }
     }
     Ok(lost)
