@@ -4,7 +4,7 @@
 set -euo pipefail
 checkout=$(realpath "$(dirname "$0")/..")
 scratch=$(mktemp -d)
-trap 'kill $(jobs -p) 2>/dev/null; wait; rm -rf "$scratch"' EXIT
+trap 'kill $(jobs -p) 2>/dev/null || true; wait; rm -rf "$scratch"' EXIT
 
 # expect TEXT COMMAND...: the command succeeds and prints the text.
 expect() {
