@@ -5,13 +5,12 @@ mod finding;
 mod incidents;
 mod peer;
 
-use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 
 use self::peer::{Peer, request};
-use crate::harness::{Running, Site, eventually, text};
+use crate::harness::{Running, Site, eventually, spare_address, text};
 
 /// A plain Muster, behind a relay that notes each call and can fail those to one path.
 struct Platform {
@@ -127,7 +126,7 @@ fn another_contract_version_or_a_bad_flag_is_bad_usage() {
 #[test]
 fn a_worker_set_up_by_variables_answers_probes_and_follows_a_rotated_token() {
     let mut platform = Platform::start("");
-    let free = TcpListener::bind("127.0.0.1:0").and_then(|it| it.local_addr()).unwrap();
+    let free = spare_address();
     for (variable, value) in [
         ("MUSTER_URL", platform.relay.url.as_str()),
         ("CONTRACT_VERSION", "v1"),

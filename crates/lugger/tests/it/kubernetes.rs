@@ -1,11 +1,10 @@
 //! The manifests of `deploy/`, against a real API server. No pod runs: its program is run here instead.
 
-use std::net::TcpListener;
 use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Ended, Running, Site, eventually, text};
+use crate::harness::{Ended, Running, Site, eventually, spare_address, text};
 
 const DEPLOY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../deploy");
 const DRY_RUN: &str = "apply --server-side --force-conflicts --dry-run=server --validate=strict \
@@ -103,7 +102,7 @@ impl Overlay {
         let token = token("cs-workers", text(&pod["serviceAccountName"]), &flags);
         site.write(&format!("{name}/run/secrets/lugger/token"), token);
 
-        let free = TcpListener::bind("127.0.0.1:0").and_then(|it| it.local_addr()).expect("a port");
+        let free = spare_address();
         let arguments: Vec<_> =
             container["args"].as_array().expect("arguments").iter().map(text).collect();
         let line = format!("{name} {}", arguments.join(" "))

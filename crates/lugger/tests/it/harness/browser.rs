@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{Running, eventually, runtime, text};
+use super::{Running, eventually, runtime, spare_address, text};
 
 /// The key under which the driver names an element.
 const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
@@ -34,10 +34,12 @@ pub struct Browser {
 impl Browser {
     pub fn start() -> Self {
         let profile = tempfile::tempdir().expect("a folder");
-        let mut driver = Running::start(Command::new("chromedriver").arg("--port=0"));
+        // Given port 0, the driver takes one for IPv6 and then fails if IPv4 does not have the same free.
+        let address = spare_address();
+        let mut driver =
+            Running::start(Command::new("chromedriver").arg(format!("--port={}", address.port())));
         driver.await_output("started successfully");
-        let port = driver.line_after("ChromeDriver was started successfully on port ");
-        let sessions = format!("http://127.0.0.1:{}/session", port.trim_end_matches('.'));
+        let sessions = format!("http://{address}/session");
 
         let folder = format!("--user-data-dir={}", profile.path().display());
         let mut args: Vec<_> = FLAGS.split_whitespace().chain([NAMES, &folder]).collect();

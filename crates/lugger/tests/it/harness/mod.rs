@@ -21,7 +21,7 @@ use tempfile::TempDir;
 
 pub use self::browser::Browser;
 pub use self::gitea::Gitea;
-pub use self::peers::{Receiver, Relay, peer};
+pub use self::peers::{Receiver, Relay, peer, spare_address};
 pub use self::postgres::Postgres;
 pub use self::process::{Ended, Running};
 pub use self::service::Service;

@@ -46,7 +46,7 @@ impl Running {
     }
 
     /// The rest of the line that it has printed beginning with `start`.
-    pub(super) fn line_after(&self, start: &str) -> String {
+    fn line_after(&self, start: &str) -> String {
         let output = contents(&self.stdout);
         output.lines().find_map(|line| line.strip_prefix(start)).expect(start).to_owned()
     }
