@@ -1,7 +1,8 @@
 //! Small servers on loopback for the programs to talk to.
 
 use std::io::{self, Read, Write};
-use std::net::{Shutdown, TcpListener, TcpStream};
+use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 
@@ -128,10 +129,10 @@ fn relay(mut worker: &TcpStream, route: &Mutex<Route>) -> io::Result<()> {
 
 /// An address for a program that binds it later. Its port is below those that the system hands out, so
 /// no connection can take it meanwhile, and below those of `.ci/services`.
-pub fn spare_address() -> std::net::SocketAddr {
-    static TAKEN: std::sync::atomic::AtomicU32 = std::sync::atomic::AtomicU32::new(0);
+pub fn spare_address() -> SocketAddr {
+    static TAKEN: AtomicU32 = AtomicU32::new(0);
     let next = || {
-        let turn = TAKEN.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+        let turn = TAKEN.fetch_add(1, Ordering::Relaxed);
         format!("127.0.0.1:{}", 10_000 + (std::process::id() * 50 + turn) % 10_000)
     };
     let mut free = std::iter::repeat_with(next).take(10_000).flat_map(TcpListener::bind);
