@@ -214,6 +214,11 @@ pub(super) fn expire(tx: &mut Tx, worker: &Name, holder: &Name) -> Result<()> {
         Step::select(tx, "worker = ?1 AND lease IS NOT NULL AND holder = ?2", &[worker, holder])?
     {
         step.grant = step.grant.map(|grant| Grant { expires_at: tx.now, ..grant });
+        // Left at the front, the same steps would meet every crash of a bad spell and become dead letters.
+        // A source keeps its place, because the order of sources decides the order of ids.
+        if step.kind != Kind::Source {
+            step.due_at = Some(tx.now);
+        }
         step.save(tx)?;
     }
     Ok(())

@@ -192,3 +192,17 @@ async fn one_bad_end_in_a_batch_spoils_no_other() {
     let items = hub.owner("items").await;
     assert_eq!((&items[0]["state"], &items[1]["state"]), (&json!("recorded"), &json!("observed")));
 }
+
+#[tokio::test]
+async fn a_spell_of_crashes_is_not_blamed_on_one_step() {
+    let hub = TestHub::start().await;
+    for page in ["a", "b", "c"] {
+        hub.record(&format!("https://example.org/{page}")).await;
+    }
+    for _ in 0..15 {
+        hub.ok("sextant", "/x1/lease", json!({"queue": "main", "max": 1, "instance": "one"})).await;
+        hub.wait("1s");
+        hub.announce("sextant", "v1", json!({})).await;
+    }
+    assert_eq!(hub.take("sextant", "main").await.len(), 3);
+}
