@@ -210,9 +210,9 @@ pub(crate) fn heartbeat(tx: &mut Tx, worker: &Name, request: x1::Heartbeat) -> R
 
 /// Ends the leases of a replica that has just started, and so cannot be working on them.
 pub(super) fn expire(tx: &mut Tx, worker: &Name, holder: &Name) -> Result<()> {
-    for mut step in
-        Step::select(tx, "worker = ?1 AND lease IS NOT NULL AND holder = ?2", &[worker, holder])?
-    {
+    let (clause, now) =
+        ("worker = ?1 AND lease IS NOT NULL AND holder = ?2 AND expires_at > ?3", tx.now);
+    for mut step in Step::select(tx, clause, &[worker, holder, &now])? {
         step.grant = step.grant.map(|grant| Grant { expires_at: tx.now, ..grant });
         // Left at the front, the same steps would meet every crash of a bad spell and become dead letters.
         // A source keeps its place, because the order of sources decides the order of ids.
