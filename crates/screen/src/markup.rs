@@ -1,6 +1,6 @@
 //! Reduces what a visitor typed to plain text.
 
-use lol_html::{RewriteStrSettings, doc_text, element, errors::RewritingError, rewrite_str};
+use html5gum::{DefaultEmitter, Token, Tokenizer};
 
 use crate::plain::without_controls;
 
@@ -8,8 +8,10 @@ use crate::plain::without_controls;
 /// purpose nests deeper than this, and it loses every `<`.
 const MAX_PASSES: usize = 8;
 
-/// Hides a literal `<` from the parser. As a control character, it is never in the text itself.
+/// These hide a literal `<` and every `&` from the tokenizer. As control characters, they are never in
+/// the text itself.
 const LITERAL_ANGLE: &str = "\u{1}";
+const AMPERSAND: &str = "\u{2}";
 
 /// Removes comments, `script` and `style` elements, tags and control characters, then trims.
 ///
@@ -21,32 +23,29 @@ pub fn strip_markup(text: &str) -> String {
         if !text.contains('<') {
             break;
         }
-        match strip_once(&text) {
-            Ok(stripped) if stripped == text => return text.trim().to_owned(),
-            Ok(stripped) => text = stripped,
-            Err(_) => break,
+        let stripped = strip_once(&text);
+        if stripped == text {
+            return text.trim().to_owned();
         }
+        text = stripped;
     }
     text.replace('<', "").trim().to_owned()
 }
 
-fn strip_once(html: &str) -> Result<String, RewritingError> {
-    let settings = || RewriteStrSettings::new().with_strict(false);
-    let remove_code = element!("script, style", |element| {
-        element.remove();
-        Ok(())
-    });
-    let html = protect_unclosed_angles(html);
-    let html = rewrite_str(&html, settings().append_element_content_handler(remove_code))?;
-
-    // Collecting the text, unlike removing each element, also drops end tags that close nothing.
-    let mut text = String::with_capacity(html.len());
-    let collect = doc_text!(|chunk| {
-        text.push_str(chunk.as_str());
-        Ok(())
-    });
-    rewrite_str(&html, settings().append_document_content_handler(collect))?;
-    Ok(text.replace(LITERAL_ANGLE, "<"))
+fn strip_once(html: &str) -> String {
+    let html = protect_unclosed_angles(html).replace('&', AMPERSAND);
+    let mut emitter = DefaultEmitter::default();
+    emitter.naively_switch_states(true);
+    let (mut text, mut in_code) = (String::with_capacity(html.len()), false);
+    for Ok(token) in Tokenizer::new_with_emitter(&html, emitter) {
+        match token {
+            Token::StartTag(tag) => in_code = matches!(&tag.name[..], b"script" | b"style"),
+            Token::EndTag(_) => in_code = false,
+            Token::String(piece) if !in_code => text.push_str(&String::from_utf8_lossy(&piece)),
+            _ => {}
+        }
+    }
+    text.replace(LITERAL_ANGLE, "<").replace(AMPERSAND, "&")
 }
 
 /// HTML reads `if x<y, stop` as an unfinished tag and drops it. With no `>` to follow, it is text.

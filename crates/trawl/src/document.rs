@@ -11,7 +11,7 @@ use serde::Deserialize;
 use crate::{html, json};
 
 /// How much of a document is looked at to recognise it.
-const HEAD_BYTES: u64 = 64 << 10;
+const HEAD_BYTES: usize = 64 << 10;
 
 /// Bytes that are more than one part in this many control characters are no text. Noise has one in nine.
 const CONTROL_SHARE: usize = 25;
@@ -119,9 +119,9 @@ pub(crate) fn unreadable(error: impl std::fmt::Display) -> Failure {
     Failure::parse(format!("the document cannot be read: {error}"))
 }
 
-fn take(input: &mut impl Read, most: u64) -> Result<Vec<u8>, Failure> {
-    let mut bytes = Vec::new();
-    input.take(most).read_to_end(&mut bytes).map_err(unreadable)?;
+fn take(input: &mut impl Read, most: usize) -> Result<Vec<u8>, Failure> {
+    let mut bytes = Vec::with_capacity(most);
+    input.take(most as u64).read_to_end(&mut bytes).map_err(unreadable)?;
     Ok(bytes)
 }
 

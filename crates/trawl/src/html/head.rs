@@ -1,8 +1,6 @@
 //! What a page says about itself.
 
-use lol_html::html_content::Element;
-
-use super::attribute;
+use super::tokens::{Attribute, Tag};
 use crate::robots::Tags;
 
 /// How many of the feeds and sitemaps that a page announces are kept.
@@ -25,22 +23,21 @@ pub(crate) struct Head {
 
 impl Head {
     /// Takes note of a `<base>`, a `<link>` or a `<meta>`.
-    pub(super) fn add(&mut self, tag: &str, element: &Element<'_, '_>) {
-        let get = |name| attribute(element, name);
-        let lower = |name| get(name).unwrap_or_default().to_ascii_lowercase();
-        match tag {
-            "base" if self.base.is_none() => self.base = get("href"),
-            "link" => match lower("rel").as_str() {
-                "canonical" => self.canonical = get("href"),
-                "alternate" if !lower("type").ends_with("+xml") => {}
+    pub(super) fn add(&mut self, tag: &Tag) {
+        let href = || tag.get(Attribute::Href);
+        match tag.name() {
+            b"base" if self.base.is_none() => self.base = href(),
+            b"link" => match tag.lower(Attribute::Rel).as_str() {
+                "canonical" => self.canonical = href(),
+                "alternate" if !tag.lower(Attribute::Type).ends_with("+xml") => {}
                 "alternate" | "sitemap" if self.lists.len() < MAX_LISTS => {
-                    self.lists.extend(get("href"));
+                    self.lists.extend(href())
                 }
                 _ => {}
             },
-            "meta" if let Some(content) = get("content") => {
-                self.tags.add_meta(&lower("name"), &content);
-                if self.refresh.is_none() && lower("http-equiv") == "refresh" {
+            b"meta" if let Some(content) = tag.get(Attribute::Content) => {
+                self.tags.add_meta(&tag.lower(Attribute::Name), &content);
+                if self.refresh.is_none() && tag.lower(Attribute::HttpEquiv) == "refresh" {
                     self.refresh = refresh_target(&content).map(str::to_owned);
                 }
             }

@@ -1,12 +1,14 @@
 //! Tells HTML from other XML, and finds the encoding that it declares.
 
+use std::ops::ControlFlow;
+
 use encoding_rs::Encoding;
-use lol_html::html_content::Element;
-use lol_html::{Settings, element};
+use html5gum::State;
 
-use super::{CONTAINERS, INLINE, parse};
+use super::element::{is_container, is_inline, raw_content};
+use super::tokens::{Attribute, Listener, Tag, listen};
 
-/// What a page or a fragment may open with, besides [`INLINE`] and [`CONTAINERS`].
+/// What a page or a fragment may open with, besides inline elements and containers.
 const OPENERS: &[&str] = &[
     "base", "body", "br", "center", "doctype", "footer", "form", "h1", "h2", "h3", "h4", "head",
     "header", "html", "img", "li", "link", "meta", "nav", "p", "pre", "script", "style", "title",
@@ -27,29 +29,39 @@ pub(crate) fn opening(head: &[u8]) -> Option<Opening> {
     if !announced && !start.starts_with('<') {
         return None;
     }
-    let (mut root, mut charset) = (None, None);
-    let look = element!("*", |element| {
-        root.get_or_insert_with(|| element.tag_name());
-        let tag = element.tag_name();
-        if tag == "meta" {
-            charset = declared_charset(element);
-        }
-        // An error is the only way to stop the parser, and the page will be parsed again anyway.
-        if charset.is_some() || matches!(tag.as_str(), "body" | "a" | "loc") {
-            return Err("seen enough".into());
-        }
-        Ok(())
-    });
-    let _stopped = parse(Settings::new().append_element_content_handler(look), head);
-    let is_html = |root: String| [OPENERS, INLINE, CONTAINERS].concat().contains(&root.as_str());
-    Some(Opening { is_html: announced || root.is_none_or(is_html), charset })
+    let mut glance = Glance::default();
+    listen(head, &mut glance).ok()?;
+    Some(Opening { is_html: announced || glance.is_html != Some(false), charset: glance.charset })
 }
 
-fn declared_charset(meta: &Element<'_, '_>) -> Option<&'static Encoding> {
-    let label = meta.get_attribute("charset").or_else(|| {
-        meta.get_attribute("http-equiv")
-            .filter(|name| name.eq_ignore_ascii_case("content-type"))?;
-        let content = meta.get_attribute("content")?.to_ascii_lowercase();
+/// Reads as far as a declaration of the encoding may stand.
+#[derive(Default)]
+struct Glance {
+    /// By the first tag.
+    is_html: Option<bool>,
+    charset: Option<&'static Encoding>,
+}
+
+impl Listener for Glance {
+    fn open(&mut self, tag: &Tag) -> ControlFlow<(), Option<State>> {
+        let name = tag.name();
+        self.is_html.get_or_insert_with(|| {
+            is_inline(name) || is_container(name) || OPENERS.iter().any(|it| it.as_bytes() == name)
+        });
+        if name == b"meta" {
+            self.charset = declared_charset(tag);
+        }
+        if self.charset.is_some() || matches!(name, b"body" | b"a" | b"loc") {
+            return ControlFlow::Break(());
+        }
+        ControlFlow::Continue(raw_content(name))
+    }
+}
+
+fn declared_charset(meta: &Tag) -> Option<&'static Encoding> {
+    let label = meta.get(Attribute::Charset).or_else(|| {
+        let is_type = meta.lower(Attribute::HttpEquiv) == "content-type";
+        let content = is_type.then(|| meta.lower(Attribute::Content))?;
         Some(content.split_once("charset")?.1.trim_matches([' ', '=', '"', '\'', ';']).to_owned())
     })?;
     // A page that could be read this far is not in UTF-16, whatever it says.

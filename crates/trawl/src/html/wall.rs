@@ -1,8 +1,7 @@
 //! Recognises a page that stands in front of the one asked for, though its status says all is well.
 
-use lol_html::html_content::Element;
-
 use super::Page;
+use super::tokens::{Attribute, Tag};
 
 /// A page with more links or text than this has content of its own, whatever else is on it.
 const FEW_LINKS: usize = 10;
@@ -24,31 +23,33 @@ pub(super) struct Signs {
     paywall: bool,
 }
 
-impl Page {
-    fn is_bare(&self) -> bool {
-        self.packed.is_empty()
-            && self.anchors.len() <= FEW_LINKS
-            && self.text.len() <= FEW_TEXT_BYTES
-    }
+fn is_bare(links: usize, text_bytes: usize) -> bool {
+    links <= FEW_LINKS && text_bytes <= FEW_TEXT_BYTES
+}
 
-    pub(super) fn look_for_wall(&mut self, tag: &str, element: &Element<'_, '_>) {
-        let lower = |name| element.get_attribute(name).unwrap_or_default().to_ascii_lowercase();
-        match tag {
-            "input" => self.signs.password |= lower("type") == "password",
-            "div" | "form" | "iframe" | "section" if self.is_bare() => {
-                let names = ["class", "id", "src"].map(lower).join(" ");
-                self.signs.captcha |= CAPTCHA_MARKS.iter().any(|mark| names.contains(mark));
-                self.signs.paywall |= names.contains("paywall");
+impl Signs {
+    /// Takes note of a tag that follows this many links and this much text.
+    pub(super) fn look_at(&mut self, tag: &Tag, links: usize, text_bytes: usize) {
+        match tag.name() {
+            b"input" => self.password |= tag.lower(Attribute::Type) == "password",
+            b"div" | b"form" | b"iframe" | b"section" if is_bare(links, text_bytes) => {
+                let names = [Attribute::Class, Attribute::Id, Attribute::Src];
+                for name in names.map(|name| tag.lower(name)) {
+                    self.captcha |= CAPTCHA_MARKS.iter().any(|mark| name.contains(mark));
+                    self.paywall |= name.contains("paywall");
+                }
             }
             _ => {}
         }
     }
+}
 
+impl Page {
     /// What blocks the way, if this page is only that.
     pub fn wall(&self) -> Option<&'static str> {
         let has = |text: &str, phrases: &[&str]| phrases.iter().any(|words| text.contains(words));
         let title = self.head.title.to_ascii_lowercase();
-        if !self.is_bare() {
+        if !(self.packed.is_empty() && is_bare(self.anchors.len(), self.text.len())) {
             return (self.signs.password && has(&title, LOGIN_TITLES)).then_some("a login");
         }
         let text = format!("{title}\n{}", self.text.to_ascii_lowercase());

@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use address::{Address, Rules};
 use contract::x1::Failure;
 use contract::{LinkKind, Origin};
-use encoding_rs::UTF_8;
 use html_escape::decode_html_entities;
 use screen::one_line;
 
@@ -140,7 +139,7 @@ impl Notice {
             return (text.to_owned(), bare(text).collect());
         }
         // A description is a fragment, and often a cut one: what it has is all that there is.
-        let (page, _) = html::read(text.as_bytes(), UTF_8);
+        let page = html::read_fragment(text);
         let linked = page.anchors.iter().filter_map(|anchor| {
             let href = anchor.href.trim_end_matches(['.', ',']);
             (href.contains("://") || href.starts_with("www.")).then(|| Mention {

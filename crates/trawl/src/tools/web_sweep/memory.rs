@@ -1,15 +1,17 @@
 //! What a sweep remembers of the links that it has met, in a fixed space.
 
-use std::collections::HashSet;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::hash::{BuildHasher, Hash};
 use std::mem::swap;
+
+use foldhash::HashSet;
+use foldhash::quality::FixedState;
 
 /// The most that a table of 2^17 slots holds before it doubles. It takes 1.1 MiB.
 const GENERATION: usize = 114_688;
 
 /// Eight bytes that stand for a value, the same in every run.
 pub(super) fn hash(value: impl Hash) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+    FixedState::default().hash_one(value)
 }
 
 /// A set that forgets what it has not been asked about for long. Forgetting only repeats work.

@@ -84,7 +84,7 @@ impl Reading<'_, '_> {
                 return Err(Failure::needs_subtool(why));
             }
         }
-        let (mut page, ended) = html::read_packed(document.bytes, encoding);
+        let (mut page, ended) = html::read(document.bytes, encoding);
         self.outcome.is_page = true;
         self.outcome.title.clone_from(&page.head.title);
         if page.head.tags.noindex {
