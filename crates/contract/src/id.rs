@@ -172,7 +172,7 @@ pub struct Name(String);
 
 impl Name {
     /// The longest name, in bytes.
-    pub const MAX_BYTES: usize = 64;
+    const MAX_BYTES: usize = 64;
 
     /// A name written in the program itself.
     ///

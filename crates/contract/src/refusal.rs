@@ -64,7 +64,7 @@ refusals! {
 
 impl Refusal {
     /// The code under which a worker would report this refusal.
-    pub fn code(self) -> Code {
+    fn code(self) -> Code {
         match self.status() {
             422 => Code::NeedsSubtool,
             429 | 503 => Code::Timeout,

@@ -123,7 +123,7 @@ impl Client {
     }
 
     /// Asks the hub what it is.
-    pub async fn about(&self) -> Result<x1::About, CallError> {
+    pub(crate) async fn about(&self) -> Result<x1::About, CallError> {
         self.send(self.http.get(self.url("/x1"))).await
     }
 

@@ -21,9 +21,6 @@ pub struct Watch {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct LastEvent {}
 
-/// A page of the ledger, oldest first.
-pub type Events = Vec<Event>;
-
 /// One entry of the ledger.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Event {

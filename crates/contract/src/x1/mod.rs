@@ -72,7 +72,7 @@ calls! {
     "/x1/site/receipt": GetReceipt => Receipt,
     "/x1/site/elements": GetElements => BTreeMap<String, String>,
     "/x1/site/overview": GetOverview => Overview,
-    "/x1/owner/events": Watch => Events,
+    "/x1/owner/events": Watch => Vec<Event>,
     "/x1/owner/events/last": LastEvent => u64,
     "/x1/owner/items": ListItems => Vec<Item>,
     "/x1/owner/items/count": CountItems => u64,

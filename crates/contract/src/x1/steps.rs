@@ -85,15 +85,6 @@ pub struct Profile {
     pub mirrors: Vec<MirrorSchedule>,
 }
 
-/// A repository to mirror.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct MirrorSchedule {
-    /// Its name.
-    pub repo: Name,
-    /// The time between two looks for changes, in milliseconds.
-    pub every_ms: u64,
-}
-
 impl Profile {
     /// The profile of a worker that has nothing to schedule.
     pub fn new(rules: Digest, subtools: Vec<String>, queues: Vec<Queue>) -> Self {
@@ -108,6 +99,15 @@ impl Profile {
             mirrors: Vec::new(),
         }
     }
+}
+
+/// A repository to mirror.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct MirrorSchedule {
+    /// Its name.
+    pub repo: Name,
+    /// The time between two looks for changes, in milliseconds.
+    pub every_ms: u64,
 }
 
 /// A worker's first call.
