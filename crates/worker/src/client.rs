@@ -25,6 +25,13 @@ pub fn http_client() -> reqwest::ClientBuilder {
         .user_agent(concat!("lugger/", env!("CARGO_PKG_VERSION")))
 }
 
+/// As [`http_client`], for calls that all have the scheme of `url`.
+///
+/// Only `https` gets the system's root certificates, which take memory and may be missing.
+pub fn http_client_for(url: &Url) -> reqwest::ClientBuilder {
+    if url.scheme() == "https" { http_client() } else { http_client().tls_certs_only([]) }
+}
+
 /// The caller's bearer token.
 #[derive(Clone, Debug)]
 pub enum Token {
@@ -92,11 +99,7 @@ pub struct Client {
 impl Client {
     /// Prepares to call the hub at `url`. Nothing is sent yet.
     pub fn new(url: &Url, token: Token) -> Result<Self, CallError> {
-        let mut builder = http_client().connect_timeout(CONNECT_TIMEOUT).timeout(CALL_TIMEOUT);
-        if url.scheme() == "http" {
-            // Loading the system's roots takes memory, and fails where there are none.
-            builder = builder.tls_certs_only([]);
-        }
+        let builder = http_client_for(url).connect_timeout(CONNECT_TIMEOUT).timeout(CALL_TIMEOUT);
         let base = url.as_str().trim_end_matches('/').to_owned();
         Ok(Self { http: builder.build()?, base, token })
     }

@@ -17,7 +17,7 @@ mod registry;
 mod runtime;
 mod spool;
 
-pub use client::{CallError, Client, Token, http_client};
+pub use client::{CallError, Client, Token, http_client, http_client_for};
 pub use outbox::{Outbox, random_name};
 pub use registry::{Registry, SubTool};
 pub use runtime::{Options, Worker, run};

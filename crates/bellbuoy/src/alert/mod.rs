@@ -18,11 +18,6 @@ use serde::Deserialize;
 
 use secrets::{Address, SigningKey};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
-
-/// How long a target has to give its status. Its body is never read.
-const ANSWER_TIMEOUT: Duration = Duration::from_secs(15);
-
 /// How long a target counts as failing after a failed try: longer than the hub's longest backoff.
 const FAILING_FOR: Duration = Duration::from_mins(6);
 
@@ -44,33 +39,6 @@ impl fmt::Display for Kind {
             Self::Slack => "slack",
             Self::Discord => "discord",
         })
-    }
-}
-
-/// The HTTP clients that targets share. The system's root certificates take memory and may be
-/// missing, so they are loaded once, and only for `https`.
-#[derive(Default)]
-struct Clients {
-    plain: Option<Client>,
-    tls: Option<Client>,
-}
-
-impl Clients {
-    fn reaching(&mut self, address: &Address) -> reqwest::Result<Client> {
-        let builder = worker::http_client()
-            .connect_timeout(CONNECT_TIMEOUT)
-            .timeout(ANSWER_TIMEOUT)
-            // Alerts are rare, and a connection kept for the next one has often gone dead by then.
-            .pool_max_idle_per_host(0);
-        let (slot, builder) = if address.is_tls() {
-            (&mut self.tls, builder)
-        } else {
-            (&mut self.plain, builder.tls_certs_only([]))
-        };
-        match slot {
-            Some(client) => Ok(client.clone()),
-            None => Ok(slot.insert(builder.build()?).clone()),
-        }
     }
 }
 

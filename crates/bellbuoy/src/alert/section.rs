@@ -3,18 +3,25 @@
 use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Mutex;
+use std::time::Duration;
 
 use contract::Name;
-use secrecy::SecretString;
+use reqwest::Client;
+use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use settings::{Error, File, Listen, SecretVar, Span, Spanned};
 use url::Url;
 
-use super::{Address, Alerts, Clients, Heartbeat, Kind, SigningKey, Target};
+use super::{Address, Alerts, Heartbeat, Kind, SigningKey, Target};
 use crate::platform::WEBHOOK_VARIABLE;
 
 /// The most `[[alert]]` sections. Each keeps a connection to the hub open.
 const MAX_TARGETS: usize = 16;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// How long a target has to give its status. Its body is never read.
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(15);
 
 const DEFAULT_PER_HOUR: u32 = 20;
 const DEFAULT_PORTAL: (Ipv4Addr, u16) = (Ipv4Addr::LOCALHOST, 7871);
@@ -64,6 +71,28 @@ impl PortalSection {
             address.set_ip(DEFAULT_PORTAL.0.into());
         }
         format!("http://{address}")
+    }
+}
+
+/// The HTTP clients that targets share, so that the system's root certificates are loaded once.
+#[derive(Default)]
+struct Clients {
+    plain: Option<Client>,
+    tls: Option<Client>,
+}
+
+impl Clients {
+    fn reaching(&mut self, address: &Address) -> reqwest::Result<Client> {
+        let slot = if address.is_tls() { &mut self.tls } else { &mut self.plain };
+        if let Some(client) = slot {
+            return Ok(client.clone());
+        }
+        let builder = worker::http_client_for(address.expose())
+            .connect_timeout(CONNECT_TIMEOUT)
+            .timeout(ANSWER_TIMEOUT)
+            // Alerts are rare, and a connection kept for the next one has often gone dead by then.
+            .pool_max_idle_per_host(0);
+        Ok(slot.insert(builder.build()?).clone())
     }
 }
 
@@ -143,7 +172,7 @@ impl AlertSection {
 
 /// Accepts a token that can stand in a header.
 fn bearer_token(text: &SecretString) -> Result<SecretString, &'static str> {
-    let plain = secrecy::ExposeSecret::expose_secret(text).bytes().all(|b| b.is_ascii_graphic());
+    let plain = text.expose_secret().bytes().all(|b| b.is_ascii_graphic());
     plain.then(|| text.clone()).ok_or("a token with no spaces in it")
 }
 

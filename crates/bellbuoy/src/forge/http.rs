@@ -63,9 +63,7 @@ impl Api {
             return Err("the forge's token holds a character that no token has".into());
         }
         let builder =
-            worker::http_client().connect_timeout(CONNECT_TIMEOUT).timeout(ANSWER_TIMEOUT);
-        // The system's root certificates take memory and may be missing.
-        let builder = if url.scheme() == "https" { builder } else { builder.tls_certs_only([]) };
+            worker::http_client_for(&url).connect_timeout(CONNECT_TIMEOUT).timeout(ANSWER_TIMEOUT);
         let http = (builder.build())
             .map_err(|error| format!("cannot prepare to call: {:#}", anyhow::Error::new(error)))?;
         Ok(Self { kind, url, token, token_file: None, http, pace: Mutex::default() })
