@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::time::Duration;
 
+use crate::CallError;
+
 const FIRST: Duration = Duration::from_millis(100);
 
 /// Short, because the hub is near and everything waits on it.
@@ -29,4 +31,15 @@ pub(crate) async fn persist<T, E: Display>(
         tokio::time::sleep(wait).await;
         wait = LONGEST.min(wait * 2);
     }
+}
+
+/// Repeats `call` until the hub has taken it or refused it for good.
+pub(crate) async fn insist<T>(
+    call: impl AsyncFn() -> Result<T, CallError>,
+) -> Result<T, CallError> {
+    persist("deliver results", async || match call().await {
+        Err(error) if !error.is_final() => Err(error),
+        settled => Ok(settled),
+    })
+    .await
 }

@@ -14,7 +14,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tokio::sync::Notify;
 
-use crate::backoff::persist;
+use crate::backoff::{insist, persist};
 use crate::dialect::Hub;
 use crate::metrics::Metrics;
 use crate::plain::Plain;
@@ -162,11 +162,7 @@ impl Outbox {
             self.deliver_plainly(plain, message).await;
             return Ok(());
         }
-        persist("deliver results", async || match self.send(message).await {
-            Err(error) if !error.is_final() => Err(error),
-            settled => Ok(settled),
-        })
-        .await
+        insist(async || self.send(message).await).await
     }
 
     async fn deliver_plainly(&self, plain: &Plain, message: &Message) {
@@ -222,15 +218,16 @@ impl Outbox {
     async fn put(&self, message: Message) {
         let payload = serde_json::to_vec(&message).expect("a message is plain data");
         drop(message);
-        let fits = |fits: bool| self.metrics.spool_full.set((!fits).into());
+        let note_full = |is_full: bool| self.metrics.spool_full.set(is_full.into());
         self.wait_until(|spool| {
-            fits(spool.has_room_for(&payload));
-            spool.has_room_for(&payload)
+            let has_room = spool.has_room_for(&payload);
+            note_full(!has_room);
+            has_room
         })
         .await;
         persist("write to the spool", async || {
             let pushed = self.spool.borrow_mut().push(&payload);
-            fits(pushed.is_ok());
+            note_full(pushed.is_err());
             pushed
         })
         .await;

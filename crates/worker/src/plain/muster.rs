@@ -8,7 +8,7 @@ use contract::{Code, Object, Refusal, State};
 use serde::Serialize;
 
 use super::ending::{Candidate, Ending, object};
-use crate::backoff::persist;
+use crate::backoff::{insist, persist};
 use crate::{CallError, Client};
 
 #[derive(Debug)]
@@ -82,11 +82,7 @@ impl Muster {
     }
 
     async fn tell(&self, call: &str, request: &impl Serialize) -> Result<Standing, CallError> {
-        persist("deliver results", async || match self.client.call_v1(call, request).await {
-            Err(error) if !error.is_final() => Err(error),
-            settled => Ok(settled),
-        })
-        .await
+        insist(async || self.client.call_v1(call, request).await).await
     }
 }
 
