@@ -2,12 +2,10 @@
 
 mod fingerprints;
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Context;
 use bellbuoy::{Bellbuoy, Platform};
 use clap::Parser;
 use worker::flags::{self, WorkerArgs};
@@ -61,11 +59,5 @@ fn serve(Serve { worker, platform, data }: Serve) -> anyhow::Result<()> {
 
 fn fingerprint(config: Option<&Path>, file: Option<&Path>) -> anyhow::Result<()> {
     let masker = program::masker(&settings::File::open(config)?)?;
-    let input: Box<dyn Read> = match file.filter(|path| *path != "-") {
-        Some(path) => {
-            Box::new(File::open(path).with_context(|| format!("cannot read {}", path.display()))?)
-        }
-        None => Box::new(io::stdin()),
-    };
-    Ok(fingerprints::print(&masker, input, io::stdout().lock())?)
+    Ok(fingerprints::print(&masker, program::input(file)?, io::stdout().lock())?)
 }

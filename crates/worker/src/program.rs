@@ -1,8 +1,11 @@
-//! What each of the three programs does round its real work: logs, signals and exit codes.
+//! What each of the three programs does round its real work: input, logs, signals and exit codes.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
 use std::process::ExitCode;
 
+use anyhow::Context;
 use fingerprint::Masker;
 use serde::Deserialize;
 use tokio::signal::unix::{SignalKind, signal};
@@ -68,6 +71,14 @@ pub fn stop_on_signal() -> io::Result<Stop> {
         drop(guard);
     })?;
     Ok(stop)
+}
+
+/// Opens the file that a command is to read. With none, or `-`, that is standard input.
+pub fn input(path: Option<&Path>) -> anyhow::Result<Box<dyn Read>> {
+    let Some(path) = path.filter(|path| *path != "-") else {
+        return Ok(Box::new(io::stdin().lock()));
+    };
+    Ok(Box::new(File::open(path).with_context(|| format!("cannot read {}", path.display()))?))
 }
 
 /// Reads the `[failures]` section, by which every program masks messages.

@@ -50,15 +50,12 @@ enum Answer<'a> {
 
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     let rules = Trawl::new(&settings::File::open(args.config.as_deref())?)?.rules;
-    let path = args.file.as_ref().filter(|path| path.as_os_str() != "-");
+    let path = args.file.as_deref().filter(|path| *path != "-");
     let unreadable = || match path {
         Some(path) => format!("cannot read {}", path.display()),
         None => "cannot read standard input".to_owned(),
     };
-    let input: Box<dyn Read> = match path {
-        Some(path) => Box::new(std::fs::File::open(path).with_context(unreadable)?),
-        None => Box::new(io::stdin().lock()),
-    };
+    let input = worker::program::input(path)?;
     let input = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
     let mut input = BufReader::with_capacity(BUFFER_BYTES, input);
     let mut out = BufWriter::with_capacity(BUFFER_BYTES, io::stdout().lock());

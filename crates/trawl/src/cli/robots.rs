@@ -1,6 +1,5 @@
 //! `trawl robots`: what a saved `robots.txt` says of one address.
 
-use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
@@ -32,7 +31,9 @@ fn address(text: &str) -> Result<Url, url::ParseError> {
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
-    let file = read(args).with_context(|| format!("cannot read {}", args.file.display()))?;
+    let mut input = worker::program::input(Some(&args.file))?.take(2 * MAX_BYTES as u64);
+    let mut file = Vec::new();
+    input.read_to_end(&mut file).with_context(|| format!("cannot read {}", args.file.display()))?;
     let robots = Robots::parse(&file, &args.agent);
     let verdict = match robots.rule_for(&args.url) {
         Some(Rule { allows: true, pattern, line }) => {
@@ -45,14 +46,4 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     };
     let delay = robots.delay.map(|delay| format!("; Crawl-delay is {} s", delay.as_secs_f64()));
     Ok(writeln!(io::stdout(), "{verdict}{}", delay.unwrap_or_default())?)
-}
-
-fn read(args: &Args) -> io::Result<Vec<u8>> {
-    let input: Box<dyn Read> = match args.file.to_str() {
-        Some("-") => Box::new(io::stdin()),
-        _ => Box::new(File::open(&args.file)?),
-    };
-    let mut file = Vec::new();
-    input.take(2 * MAX_BYTES as u64).read_to_end(&mut file)?;
-    Ok(file)
 }
