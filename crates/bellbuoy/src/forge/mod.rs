@@ -14,10 +14,12 @@ mod ticket;
 use std::collections::BTreeMap;
 use std::fmt;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use contract::x1::{Delivery, Failure, Task};
 use contract::{Digest, Name, Object, ProposalId};
 use jiff::Timestamp;
-use secrecy::SecretString;
+use secrecy::{ExposeSecret, SecretString};
 
 pub(crate) use self::edit::{Change, Edit, Fate, Reading};
 use self::edit::{Proposed, Receipt, Work};
@@ -32,6 +34,14 @@ pub(crate) struct Remote {
     pub address: String,
     /// A whole line for `http.extraHeader`.
     pub header: Option<SecretString>,
+}
+
+impl Remote {
+    /// The header by which git gives a token to GitHub, and to the forges that copy its ways.
+    pub fn basic_header(token: &SecretString) -> SecretString {
+        let login = STANDARD.encode(format!("x-access-token:{}", token.expose_secret()));
+        format!("Authorization: Basic {login}").into()
+    }
 }
 
 #[derive(Debug)]

@@ -7,11 +7,9 @@ mod secrets;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use contract::x1::{Failure, MirrorSchedule};
 use contract::{Name, OwnershipMap};
-use secrecy::{ExposeSecret, SecretString};
+use secrecy::SecretString;
 use serde::Deserialize;
 use settings::{Error, File, SecretVar, Span, Spanned};
 use url::Url;
@@ -77,10 +75,8 @@ impl Mirror {
             None => return Err(file.error_at(span, "`[mirror]` needs a `remote` to push to")),
         };
         let header = section.token_env.map(|var| {
-            let token =
-                var.get_ref().read().map_err(|message| file.error_at(var.span(), message))?;
-            let login = STANDARD.encode(format!("x-access-token:{}", token.expose_secret()));
-            Ok::<_, Error>(format!("Authorization: Basic {login}").into())
+            let token = var.get_ref().read().map_err(|message| file.error_at(var.span(), message));
+            token.map(|token| Remote::basic_header(&token))
         });
         let clones = data.join("mirrors");
         let captures =

@@ -10,9 +10,10 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Dialect, Host, State, User, fit_title};
+use super::{Dialect, Host, MAX_TITLE_CHARS, State, User};
 use crate::forge::section::{self, Marker};
 use crate::forge::ticket::{self, Filed, Handle, Status, Ticket};
+use crate::wording::clip;
 
 /// GitHub's limit. A body that notes have filled up to it keeps its old section.
 const MAX_BODY_CHARS: usize = 65_536;
@@ -192,7 +193,8 @@ impl Host {
     }
 
     async fn create(&self, ticket: &Ticket) -> Result<Issue, Failure> {
-        let fields = json!({"title": fit_title(&ticket.title), "body": body(b"", ticket)});
+        let title = clip(&ticket.title, MAX_TITLE_CHARS);
+        let fields = json!({"title": title, "body": body(b"", ticket)});
         self.send(Method::POST, &ticket.handle.repo, "issues", fields).await?.json("open an issue")
     }
 

@@ -10,8 +10,6 @@ mod pulls;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use contract::Name;
 use contract::x1::Failure;
 use reqwest::Method;
@@ -104,15 +102,9 @@ impl Host {
         let api = self.api.url.as_str().trim_end_matches('/');
         let site = api.strip_suffix("/api/v1").or_else(|| api.strip_suffix("/api/v3"));
         let site = site.map_or_else(|| api.replacen("://api.", "://", 1), str::to_owned);
-        let header = self.api.token.as_ref().map(|token| {
-            let token = token.expose_secret();
-            match self.dialect {
-                Dialect::Gitea => format!("Authorization: token {token}").into(),
-                Dialect::Github => {
-                    let basic = STANDARD.encode(format!("x-access-token:{token}"));
-                    format!("Authorization: Basic {basic}").into()
-                }
-            }
+        let header = self.api.token.as_ref().map(|token| match self.dialect {
+            Dialect::Gitea => format!("Authorization: token {}", token.expose_secret()).into(),
+            Dialect::Github => Remote::basic_header(token),
         });
         Remote { address: format!("{site}/{}/{repo}.git", self.owner), header }
     }
@@ -185,13 +177,6 @@ impl Host {
             passed += size;
         }
         Err(Failure::timeout(format!("the forge's list of {path} does not end")))
-    }
-}
-
-fn fit_title(title: &str) -> String {
-    match title.char_indices().nth(MAX_TITLE_CHARS) {
-        Some((end, _)) => format!("{}…", &title[..end]),
-        None => title.to_owned(),
     }
 }
 

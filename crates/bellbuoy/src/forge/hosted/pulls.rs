@@ -10,9 +10,10 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Dialect, Host, State, fit_title};
+use super::{Dialect, Host, MAX_TITLE_CHARS, State};
 use crate::forge::edit::{Change, Edit, Fate, MAX_FILE_BYTES, Proposed, Reading};
 use crate::forge::ticket;
+use crate::wording::clip;
 
 #[derive(Deserialize)]
 struct File {
@@ -102,7 +103,8 @@ impl Host {
                 memo: ticket::memo(&Memo { pull: None }),
             });
         }
-        let fields = json!({"title": fit_title(&edit.title), "head": branch, "base": base, "body": edit.body});
+        let title = clip(&edit.title, MAX_TITLE_CHARS);
+        let fields = json!({"title": title, "head": branch, "base": base, "body": edit.body});
         let made = self
             .send(Method::POST, repo, "pulls", fields)
             .await?
