@@ -11,6 +11,7 @@ mod edit;
 mod forge;
 mod mirror;
 mod platform;
+mod retry_after;
 mod tools;
 mod wording;
 

@@ -10,6 +10,7 @@ use reqwest::StatusCode;
 use reqwest::header::HeaderMap;
 
 use super::Kind;
+use crate::retry_after;
 
 /// A `Retry-After` beyond any quota's period is a mistake, which must not silence a target for good.
 const MAX_RETRY_AFTER: Duration = Duration::from_hours(366 * 24);
@@ -42,7 +43,8 @@ pub(super) fn read(
         (Kind::Ntfy, 429) => Some(now + NTFY_PACE),
         (Kind::Slack, _) => Some(now + SLACK_PACE),
         (Kind::Discord, _) if header("x-ratelimit-remaining") == Some("0") => {
-            header("x-ratelimit-reset-after").and_then(|text| earliest_retry(text, now))
+            let reset = header("x-ratelimit-reset-after");
+            reset.and_then(|text| retry_after::read(text, now, MAX_RETRY_AFTER))
         }
         _ => None,
     };
@@ -59,25 +61,13 @@ pub(super) fn judge(
         return Ok(());
     }
     let message = format!("answered with status {}", status.as_u16());
-    let not_before = retry_after.and_then(|text| earliest_retry(text.trim(), now));
+    let not_before = retry_after.and_then(|text| retry_after::read(text, now, MAX_RETRY_AFTER));
     let is_final = status.is_client_error() && !CURABLE.contains(&status.as_u16());
     Err(if is_final && not_before.is_none() {
         Failure::parse(message)
     } else {
         Failure { not_before, ..Failure::timeout(message) }
     })
-}
-
-/// Reads a `Retry-After`: a number of seconds, or an HTTP date.
-fn earliest_retry(text: &str, now: Timestamp) -> Option<Timestamp> {
-    let latest = now.checked_add(MAX_RETRY_AFTER).ok()?;
-    let asked = match text.parse::<f64>() {
-        Ok(seconds) if seconds >= 0.0 => {
-            Duration::try_from_secs_f64(seconds).ok().and_then(|wait| now.checked_add(wait).ok())
-        }
-        _ => Timestamp::try_from(httpdate::parse_http_date(text).ok()?).ok(),
-    };
-    Some(asked.map_or(latest, |asked| asked.min(latest)))
 }
 
 /// Says why there was no answer, in our own words: the error's can name the host.

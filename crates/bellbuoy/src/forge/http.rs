@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use contract::x1::Failure;
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use reqwest::header::{ACCEPT, HeaderMap, HeaderValue, LINK, RETRY_AFTER, USER_AGENT};
 use reqwest::{Client, Method, Response, StatusCode};
 use secrecy::{ExposeSecret, SecretString};
@@ -17,6 +17,7 @@ use url::Url;
 use worker::Token;
 
 use super::Kind;
+use crate::retry_after;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(30);
@@ -28,8 +29,8 @@ const MAX_ANSWER_BYTES: usize = 2 << 20;
 const GITHUB_WRITE_GAP: Duration = Duration::from_secs(1);
 
 /// The pause after a rate limit that names no time, and the longest that one may ask for.
-const DEFAULT_REST: SignedDuration = SignedDuration::from_mins(1);
-const MAX_REST: SignedDuration = SignedDuration::from_hours(24);
+const DEFAULT_REST: Duration = Duration::from_mins(1);
+const MAX_REST: Duration = Duration::from_hours(24);
 
 #[derive(Debug)]
 pub(super) struct Api {
@@ -185,10 +186,7 @@ async fn read(response: &mut Response) -> reqwest::Result<Option<Vec<u8>>> {
 /// Until when an answer tells us to send nothing.
 fn rest(status: StatusCode, headers: &HeaderMap, body: &[u8], now: Timestamp) -> Option<Timestamp> {
     let retry_after = text(headers, RETRY_AFTER.as_str()).filter(|_| !status.is_success());
-    let asked = retry_after.and_then(|text| match text.parse::<u32>() {
-        Ok(seconds) => Some(now + SignedDuration::from_secs(seconds.into()).min(MAX_REST)),
-        Err(_) => httpdate::parse_http_date(text).ok()?.try_into().ok(),
-    });
+    let asked = retry_after.and_then(|text| retry_after::read(text, now, MAX_REST));
     let reset = (text(headers, "x-ratelimit-reset"))
         .filter(|_| text(headers, "x-ratelimit-remaining") == Some("0"))
         .and_then(|seconds| Timestamp::from_second(seconds.parse().ok()?).ok());
@@ -230,6 +228,7 @@ mod tests {
             (200, &spent, "", Some(900)),
             (503, &[("retry-after", "Thu, 01 Jan 1970 00:02:00 GMT")], "", Some(120)),
             (429, &[("retry-after", "4000000000")], "", Some(86_400)),
+            (503, &[("retry-after", "2.5")], "", Some(2)),
             (429, &[], "", Some(60)),
             (403, &[], "You have exceeded a secondary rate limit", Some(60)),
             (403, &[("x-ratelimit-remaining", "7"), spent[1]], "Forbidden", None),
