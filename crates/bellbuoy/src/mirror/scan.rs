@@ -3,19 +3,9 @@
 use std::io::{self, BufRead, Read};
 
 use contract::x1::Failure;
-use flate2::read::MultiGzDecoder;
 
 use super::git::{Git, Refs};
-use super::secrets;
-
-/// How much of an object is in memory at once.
-const PIECE_BYTES: u64 = 64 << 10;
-
-/// The most that a gzipped file is unpacked to. A longer one cannot be vouched for.
-const MAX_UNPACKED_BYTES: u64 = 1 << 30;
-
-/// The longest licence file that is read.
-const MAX_LICENCE_BYTES: u64 = 64 << 10;
+use super::{contents, licence, secrets};
 
 /// Parts of an image as `docker save` and OCI lay it out.
 const IMAGE_PATHS: [&str; 5] = ["oci-layout", "blobs/sha256/", "layer.tar", "*.oci", "*.sif"];
@@ -93,7 +83,7 @@ impl Rules {
             return Ok(Some(finding));
         }
         let unlicensed = Finding { stop: Stop::Licence, place: "LICENSE".into() };
-        Ok((!is_mit(git, tip)?).then_some(unlicensed))
+        Ok((!licence::is_mit(git, tip)?).then_some(unlicensed))
     }
 
     fn in_objects(&self, batch: &mut impl BufRead) -> io::Result<Option<Finding>> {
@@ -104,16 +94,16 @@ impl Rules {
             let [id, size, kind, path] = [(); 4].map(|()| fields.next().unwrap_or_default());
             let size: u64 = size.parse().map_err(io::Error::other)?;
             // A line break follows the contents.
-            let mut contents = batch.take(size + 1);
+            let mut object = batch.take(size + 1);
             let passed = kind == "tree" || self.allowed.iter().any(|allowed| allowed == id);
             let mut stop = self.of_path(path).filter(|_| kind == "blob");
             if stop.is_none() && !passed {
-                stop = of_contents(&mut contents)?;
+                stop = contents::check(&mut object)?;
             }
             if let Some(stop) = stop {
                 return Ok(Some(Finding { stop, place: format!("{kind} {id}") }));
             }
-            io::copy(&mut contents, &mut io::sink())?;
+            io::copy(&mut object, &mut io::sink())?;
             heading.clear();
         }
         Ok(None)
@@ -153,87 +143,6 @@ fn covers(pattern: &str, path: &str) -> bool {
     rest.is_some()
 }
 
-fn of_contents(contents: &mut impl BufRead) -> io::Result<Option<Stop>> {
-    let mut start = Vec::new();
-    contents.take(2).read_to_end(&mut start)?;
-    let whole = start.chain(contents);
-    if start != b"\x1f\x8b" {
-        return of_unpacked(whole);
-    }
-    let mut unpacked = MultiGzDecoder::new(whole).take(MAX_UNPACKED_BYTES);
-    let stop = of_unpacked(UntilError(&mut unpacked))?;
-    Ok(stop.or((unpacked.limit() == 0).then_some(Stop::Image)))
-}
-
-/// Ends where gzip does: nobody else can unpack what follows a fault either.
-struct UntilError<R>(R);
-
-impl<R: Read> Read for UntilError<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        Ok(self.0.read(buffer).unwrap_or(0))
-    }
-}
-
-fn of_unpacked(mut contents: impl Read) -> io::Result<Option<Stop>> {
-    let mut piece = Vec::new();
-    contents.by_ref().take(PIECE_BYTES).read_to_end(&mut piece)?;
-    if let Some(stop) = of_signature(&piece) {
-        return Ok(Some(stop));
-    }
-    loop {
-        // UTF-16 is ASCII with a NUL beside each letter.
-        piece.retain(|&byte| byte != 0);
-        if secrets::any_in(&piece) {
-            return Ok(Some(Stop::Secret));
-        }
-        piece.drain(..piece.len().saturating_sub(secrets::REACH));
-        if contents.by_ref().take(PIECE_BYTES).read_to_end(&mut piece)? == 0 {
-            return Ok(None);
-        }
-    }
-}
-
-/// Knows a format by its first bytes, whatever the file is called.
-fn of_signature(start: &[u8]) -> Option<Stop> {
-    match start {
-        _ if start.get(257..262) == Some(b"ustar") => Some(Stop::Image),
-        // Zstandard, xz and SquashFS, which layers come in and which are not unpacked here.
-        [0x28, 0xb5, 0x2f, 0xfd, ..]
-        | [0xfd, b'7', b'z', b'X', b'Z', ..]
-        | [b'h', b's', b'q', b's', ..] => Some(Stop::Image),
-        // The two forms of a packet capture, and a web archive.
-        [0xd4, 0xc3, 0xb2, 0xa1, ..] | [0x0a, 0x0d, 0x0d, 0x0a, ..] => Some(Stop::Capture),
-        _ => start.starts_with(b"WARC/1.").then_some(Stop::Capture),
-    }
-}
-
-fn is_mit(git: &Git, commit: &str) -> Result<bool, Failure> {
-    let names = git.read(&["ls-tree", "--name-only", commit])?;
-    for name in names.lines() {
-        let capitals = name.to_uppercase();
-        if !["LICENSE", "LICENCE", "COPYING"].iter().any(|word| capitals.contains(word)) {
-            continue;
-        }
-        let text =
-            git.stream(&format!("{commit}:{name}\n"), &[&["cat-file", "--batch="]], |out| {
-                let mut text = Vec::new();
-                out.take(MAX_LICENCE_BYTES).read_to_end(&mut text).map(|_| text)
-            })?;
-        let text = String::from_utf8_lossy(&text).to_lowercase();
-        let words: Vec<_> =
-            text.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
-        let grant = "permission is hereby granted free of charge to any person obtaining a copy of this software";
-        if matches!(
-            words[..],
-            ["mit", "license" | "licence", ..] | ["the", "mit", "license" | "licence", ..]
-        ) || words.join(" ").contains(grant)
-        {
-            return Ok(true);
-        }
-    }
-    Ok(false)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -248,17 +157,6 @@ mod tests {
             ("data/raw/**", "data/raw/a/b", true),
         ] {
             assert_eq!(covers(pattern, path), covered, "{pattern} {path}");
-        }
-    }
-
-    #[test]
-    fn a_secret_is_found_across_pieces_and_inside_gzip() {
-        let text = format!("{}ghp_{}", " ".repeat(65_530), "a1B2".repeat(9));
-        let mut packed = Vec::new();
-        let fast = flate2::Compression::fast();
-        flate2::read::GzEncoder::new(text.as_bytes(), fast).read_to_end(&mut packed).unwrap();
-        for mut contents in [text.as_bytes(), &packed] {
-            assert_eq!(of_contents(&mut contents).unwrap(), Some(Stop::Secret));
         }
     }
 }
