@@ -58,7 +58,8 @@ impl Targets {
     pub fn summary(&self) -> String {
         let alerts = self.alerts.targets.iter().map(|(name, it)| format!("{name}={}", it.kind));
         let places = [self.forge.to_string(), format!("{:?}", self.ownership)];
-        places.into_iter().chain(alerts).collect::<Vec<_>>().join("\n")
+        let tracker = self.mirror.iter().flat_map(|it| &it.tracker).map(Forge::to_string);
+        places.into_iter().chain(alerts).chain(tracker).collect::<Vec<_>>().join("\n")
     }
 }
 

@@ -60,6 +60,21 @@ fn each_alert_target_has_a_queue_and_changes_the_rule_set() {
 }
 
 #[test]
+fn another_tracker_changes_the_rule_set_so_that_a_paused_mirror_is_replayed() {
+    let rules = |tracker: &str| {
+        let site = Site::new(&format!(
+            "[hub]\nownership_map = 'map.json'\n[mirror]\nremote = 'public.git'\n\
+             [mirror.tracker]\npath = '{tracker}'\n"
+        ));
+        let map = json!({"repos": {"site": {"mirror": true}}});
+        std::fs::write(site.path("etc/map.json"), map.to_string()).unwrap();
+        site.serve([]).profile.unwrap().rules
+    };
+    assert_eq!(rules("copies"), rules("copies"));
+    assert_ne!(rules("copies"), rules("others"));
+}
+
+#[test]
 fn a_bad_setting_is_named_with_its_line_and_no_secret() {
     let url = listen(axum::Router::new());
     for (settings, expected) in [
