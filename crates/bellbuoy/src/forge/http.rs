@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use reqwest::header::{ACCEPT, HeaderMap, HeaderValue, LINK, RETRY_AFTER, USER_AGENT};
 use reqwest::{Client, Method, Response, StatusCode};
 use secrecy::{ExposeSecret, SecretString};
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep_until};
@@ -155,12 +155,17 @@ impl Answer {
         )))
     }
 
+    /// JSON of another shape is the API's own word, which no retry will change. What is no JSON at
+    /// all comes from something in front of the forge, such as a proxy's notice, and passes.
     pub fn json<T: DeserializeOwned>(self, what: &str) -> Result<T, Failure> {
-        let unreadable =
-            |why| Failure::timeout(format!("the forge's answer when asked to {what} is {why}"));
-        let body =
-            self.ok(what)?.body.ok_or_else(|| unreadable("over the limit of two mebibytes"))?;
-        serde_json::from_slice(&body).map_err(|_| unreadable("not what its API promises"))
+        let unreadable = |why| format!("the forge's answer when asked to {what} is {why}");
+        let too_long = || Failure::timeout(unreadable("over the limit of two mebibytes"));
+        let body = self.ok(what)?.body.ok_or_else(too_long)?;
+        serde_json::from_slice(&body).map_err(|_| {
+            let message = unreadable("not what its API promises");
+            let is_json = serde_json::from_slice::<IgnoredAny>(&body).is_ok();
+            if is_json { Failure::parse(message) } else { Failure::timeout(message) }
+        })
     }
 
     /// As [`Self::json`], but nothing if the forge says that there is no such thing.

@@ -151,7 +151,7 @@ impl Plainforge {
         let answer = self.0.get(url, &[("key", key), ("open", "true")]).await?;
         match refuse(answer)?.json("find a task")? {
             Lookup { found: true, task: None } => {
-                Err(Failure::timeout("Plainforge found a task and did not say which"))
+                Err(Failure::parse("Plainforge found a task and did not say which"))
             }
             Lookup { found, task } => Ok(task.filter(|_| found)),
         }

@@ -9,7 +9,7 @@ use contract::Code;
 use contract::x1::{Delivery, End, Task, Work};
 
 use self::benches::Bench;
-use crate::harness::{Site, failure, task};
+use crate::harness::{Site, failure, listen, task};
 
 /// Delivers `task` as the hub would: again and again, until the forge shows all that it was told.
 fn settle(site: &Site, task: &mut Task) -> Delivery {
@@ -120,6 +120,27 @@ fn a_dead_forge_is_a_timeout_that_names_neither_it_nor_the_token() {
         let run = benches::site(kind, &url, "lantern").serve([Work::Task(task(1).into())]);
         assert_eq!(failure(&run.ends[0]).code, Code::Timeout);
         assert!(!format!("{:?}{}", run.ends, run.log).contains("lantern"), "{}", run.log);
+    }
+}
+
+#[test]
+fn json_that_the_api_does_not_promise_is_held_and_a_page_in_its_place_is_retried() {
+    for (body, code) in [
+        (r#"{"found": true, "lantern": 1}"#, Code::Parse),
+        (r#"["lantern"]"#, Code::Parse),
+        ("<h1>lantern is down for an upgrade</h1>", Code::Timeout),
+        ("503 lantern is busy", Code::Timeout),
+        (r#"{"login": "lantern"#, Code::Timeout),
+    ] {
+        // Any other method gets a 405, so a write would end in another message.
+        let url = listen(axum::Router::new().fallback_service(axum::routing::get(body)));
+        for kind in ["'gitea'\nowner = 'bell'", "'github'\nowner = 'bell'", "'plainforge'"] {
+            let run = benches::site(kind, &url, "token").serve([Work::Task(task(1).into())]);
+            let failure = failure(&run.ends[0]);
+            assert_eq!(failure.code, code, "{kind}: {body}");
+            assert!(!failure.message.contains("status"), "{failure}");
+            assert!(!format!("{failure}{}", run.log).contains("lantern"), "{}", run.log);
+        }
     }
 }
 
