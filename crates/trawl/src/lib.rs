@@ -15,6 +15,7 @@ mod guard;
 mod harvest;
 mod html;
 mod json;
+mod kind;
 mod listed;
 mod live;
 mod prose;

@@ -157,6 +157,17 @@ fn a_link_in_a_notice_is_titled_by_its_own_text_if_that_says_something() {
 }
 
 #[test]
+fn a_link_in_a_notice_is_a_calculator_by_its_own_text_or_path() {
+    let extract = "NoticeId,Title,AdditionalInfoLink,Description\n\
+        n1,Piers,a.gov/RateCalculator.aspx,<a href='https://a.gov/1'>Wage estimator</a>\n\
+        n2,Desk calculator,a.gov/bids,See https://a.gov/calc/rates and https://a.gov/calcium\n";
+    assert_eq!(
+        previewed("sam-gov", extract).column(0),
+        ["calculator", "calculator", "link", "calculator", "link"]
+    );
+}
+
+#[test]
 fn a_suggestion_without_its_label_is_noted() {
     let issues = r####"[{"number": 1, "title": "T", "body": "### Tool address\n\na.gov"}]"####;
     let ran = previewed("github-issues", issues);

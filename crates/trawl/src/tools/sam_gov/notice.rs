@@ -9,7 +9,7 @@ use html_escape::decode_html_entities;
 use screen::one_line;
 
 use crate::harvest::Harvest;
-use crate::{Refusal, clean, furniture, html, prose, title};
+use crate::{Refusal, clean, furniture, html, kind, prose, title};
 
 /// The longest notice id. Real ones are 32 hex digits.
 const MAX_ID_BYTES: usize = 64;
@@ -85,11 +85,14 @@ impl Notice {
         }
         if let Some(link) = more {
             let title = |label: &str| format!("{label}, more information on {name}");
-            offer(link.map_err(Into::into), LinkKind::Link, &title);
+            let link = link.map_err(Into::into);
+            let kind = kind_of(link.as_ref().ok(), None);
+            offer(link, kind, &title);
         }
         for Mention { address, name: own } in mentioned {
             let title = |label: &str| own.clone().unwrap_or(format!("{label}, cited in {name}"));
-            offer(address, LinkKind::Link, &title);
+            let kind = kind_of(address.as_ref().ok(), own.as_deref());
+            offer(address, kind, &title);
         }
         Ok(())
     }
@@ -151,6 +154,11 @@ impl Notice {
         let links = linked.chain(bare(&page.text)).collect();
         (page.text, links)
     }
+}
+
+/// The notice's title has no say: a notice that buys calculators need not link to one.
+fn kind_of(address: Option<&Address>, name: Option<&str>) -> LinkKind {
+    address.map_or(LinkKind::Link, |address| kind::of(address, name.unwrap_or_default()))
 }
 
 fn present(value: &str) -> Option<&str> {
