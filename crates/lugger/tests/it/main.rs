@@ -16,6 +16,7 @@ mod harness;
 mod kubernetes;
 mod mirroring;
 mod operations;
+mod pauses;
 mod postgres;
 mod reports;
 mod review;

@@ -175,6 +175,26 @@ fn a_proposal_that_cannot_be_paused_lapses_and_holds_up_no_other() {
 }
 
 #[test]
+fn an_alert_that_its_webhook_missed_waits_in_the_spool_and_is_sent_after_a_restart() {
+    let mut bench = Bench::start("");
+    let down = Peer::start(|_| (503, String::new()));
+    bench.platform.site.set("BELLBUOY_WEBHOOK_URL", &down.url);
+    bench.incident("a");
+    bench.platform.log_of(&bench.bellbuoy("-spool spool --once"));
+    let missed = down.calls("").pop().expect("a try").body;
+
+    bench.platform.site.set("BELLBUOY_WEBHOOK_URL", &bench.phone.url);
+    let _bellbuoy = bench.platform.site.start(&bench.bellbuoy("-spool spool"));
+    let mut sent = Vec::new();
+    eventually("the alert is sent", || {
+        sent = bench.phone.received();
+        !sent.is_empty()
+    });
+    assert_eq!(sent, [missed]);
+    assert_eq!(bench.counts(), json!([1]));
+}
+
+#[test]
 fn a_forge_that_is_down_stops_no_incident_from_being_counted() {
     let bench = Bench::start("");
     let Bench { platform, .. } = &bench;
