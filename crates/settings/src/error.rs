@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 /// A mistake in the settings. A program that meets one exits with status 2.
 ///
 /// It never quotes the line, which may hold a secret that was put in the wrong place.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     path: PathBuf,
     line: Option<usize>,
@@ -35,6 +35,8 @@ impl fmt::Display for Error {
         f.write_str(&self.message)
     }
 }
+
+impl std::error::Error for Error {}
 
 /// Rewords serde's complaint about an unknown word so that it names the nearest known one.
 ///

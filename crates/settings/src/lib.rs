@@ -6,6 +6,7 @@
 mod error;
 mod values;
 
+use std::io::Read;
 use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 
@@ -109,8 +110,6 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
 
 /// Reads a small text file as an editor may have saved it: UTF-8, or what its byte-order mark says.
 fn read_text(path: &Path) -> Result<String, Error> {
-    use std::io::Read;
-
     let mut bytes = Vec::new();
     std::fs::File::open(path)
         .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
