@@ -1,101 +1,19 @@
-//! Reads the sheet of a workbook that holds the list, within the limits on size.
+//! Reads one sheet's cells, with their links and formulas, within the limits on cells and text.
 
 use std::collections::BTreeMap;
-use std::io::{self, Cursor, Read};
-use std::sync::Arc;
 
-use calamine::{Data, Reader, SheetType, SheetVisible, Sheets, Xlsx};
-use zip::ZipArchive;
+use calamine::{Data, Reader, Sheets, Xlsx};
 
+use super::Bytes;
 use crate::cell::{Cell, Hyperlink};
-use crate::{Choices, Error, Layout, Row, formula};
-use crate::{MAX_CELLS, MAX_COLUMNS, MAX_UNZIPPED_BYTES, MAX_WORKBOOK_BYTES};
+use crate::{Error, MAX_CELLS, MAX_COLUMNS, MAX_UNZIPPED_BYTES, Row, formula};
 
-const ZIP: &[u8] = b"PK\x03\x04";
-const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0";
-
-type Bytes = Cursor<Arc<[u8]>>;
-
-/// What a copy of a workbook starts from.
-#[derive(Clone)]
-pub(crate) struct Original {
-    pub(crate) sheet: String,
-    /// The file, if it is XLSX.
-    pub(crate) xlsx: Option<Arc<[u8]>>,
-}
-
-/// Whether a file begins as XLSX, ODS or XLS does.
-pub(crate) fn begins(start: &[u8]) -> bool {
-    start.starts_with(ZIP) || start.starts_with(COMPOUND_FILE)
-}
-
-pub(crate) fn read(
-    input: impl Read,
-    choices: &Choices,
-) -> Result<(Original, Layout, Vec<Row>), Error> {
-    let bytes = load(input)?;
-    let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes.clone()))
-        .map_err(|_| Error::workbook("it is not XLSX, XLSB, XLS or ODS"))?;
-    let names = candidates(&book, choices)?;
-
-    let mut budget = Budget::default();
-    let mut sheets = Vec::new();
-    for name in names {
-        let rows = rows(&mut book, &name, &mut budget)?;
-        sheets.push((name, rows));
-    }
-    // A sheet of notes may mention a link, but a list has cells that are nothing else.
-    let worth = |rows: &[Row]| {
-        let cells = || rows.iter().flat_map(|row| &row.cells);
-        (cells().any(Cell::is_link), cells().any(Cell::has_link))
-    };
-    let best = sheets.iter().map(|(_, rows)| worth(rows)).max().unwrap_or_default();
-    sheets.retain(|(_, rows)| worth(rows) == best);
-    if sheets.len() > 1 && best.1 {
-        return Err(Error::WhichSheet(sheets.into_iter().map(|(name, _)| name).collect()));
-    }
-    let (sheet, rows) = sheets.into_iter().next().ok_or(Error::NoAddresses)?;
-    let mut layout = Layout::find(&rows, choices)?;
-    layout.sheet = Some(screen::one_line(&sheet, 100));
-    Ok((Original { sheet, xlsx: matches!(book, Sheets::Xlsx(_)).then_some(bytes) }, layout, rows))
-}
-
-fn load(input: impl Read) -> Result<Arc<[u8]>, Error> {
-    let mut bytes = Vec::new();
-    if input.take(MAX_WORKBOOK_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_WORKBOOK_BYTES {
-        return Err(Error::TooLarge);
-    }
-    if bytes.starts_with(ZIP) {
-        // The sizes that an archive states may be false, so its parts are unzipped and counted.
-        let mut archive = ZipArchive::new(Cursor::new(&bytes)).map_err(Error::workbook)?;
-        let mut left = MAX_UNZIPPED_BYTES;
-        for index in 0..archive.len() {
-            let part = archive.by_index(index).map_err(Error::workbook)?;
-            let size = io::copy(&mut part.take(left + 1), &mut io::sink());
-            left =
-                left.checked_sub(size.map_err(Error::workbook)?).ok_or(Error::TooLargeUnzipped)?;
-        }
-    }
-    Ok(bytes.into())
-}
-
-/// The chosen sheet, or else all that a person can see.
-fn candidates(book: &Sheets<Bytes>, choices: &Choices) -> Result<Vec<String>, Error> {
-    let sheets = book.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
-    let Some(wanted) = &choices.sheet else {
-        let visible = sheets.filter(|sheet| sheet.visible == SheetVisible::Visible);
-        return Ok(visible.map(|sheet| sheet.name.clone()).collect());
-    };
-    let names: Vec<_> = sheets.map(|sheet| sheet.name.clone()).collect();
-    let plain = |name: &str| name.trim().to_lowercase();
-    let called = names.iter().find(|name| plain(name) == plain(wanted));
-    match called.or_else(|| names.get(wanted.parse::<usize>().ok()?.checked_sub(1)?)) {
-        Some(name) => Ok(vec![name.clone()]),
-        None => Err(Error::NoSuchSheet(wanted.clone(), names)),
-    }
-}
-
-fn rows(book: &mut Sheets<Bytes>, name: &str, budget: &mut Budget) -> Result<Vec<Row>, Error> {
+/// The rows of the sheet called `name` that have anything in them.
+pub(super) fn rows(
+    book: &mut Sheets<Bytes>,
+    name: &str,
+    budget: &mut Budget,
+) -> Result<Vec<Row>, Error> {
     let mut grid = Grid { rows: BTreeMap::new(), formulas: Vec::new(), budget };
     if let Sheets::Xlsx(book) = book {
         grid.fill_from_xlsx(book, name)?;
@@ -119,7 +37,7 @@ fn rows(book: &mut Sheets<Bytes>, name: &str, budget: &mut Budget) -> Result<Vec
 
 /// What has been read so far. One shared string or link can fill any number of cells.
 #[derive(Default)]
-struct Budget {
+pub(super) struct Budget {
     cells: u64,
     bytes: u64,
 }

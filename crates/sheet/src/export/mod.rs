@@ -1,0 +1,8 @@
+//! Writes new tables in which other people's text stays text.
+
+mod csv;
+mod markdown;
+
+pub use self::csv::CsvWriter;
+pub(crate) use self::csv::unguarded;
+pub use self::markdown::MarkdownWriter;

@@ -1,0 +1,97 @@
+//! Opens a workbook within the limits on size, and chooses the sheet that holds the list.
+
+mod grid;
+
+use std::io::{self, Cursor, Read};
+use std::sync::Arc;
+
+use calamine::{Reader, SheetType, SheetVisible, Sheets};
+use zip::ZipArchive;
+
+use self::grid::Budget;
+use crate::cell::Cell;
+use crate::{Choices, Error, Layout, MAX_UNZIPPED_BYTES, MAX_WORKBOOK_BYTES, Row};
+
+const ZIP: &[u8] = b"PK\x03\x04";
+const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0";
+
+type Bytes = Cursor<Arc<[u8]>>;
+
+/// What a copy of a workbook starts from.
+#[derive(Clone)]
+pub(crate) struct Original {
+    pub(crate) sheet: String,
+    /// The file, if it is XLSX.
+    pub(crate) xlsx: Option<Arc<[u8]>>,
+}
+
+/// Whether a file begins as XLSX, ODS or XLS does.
+pub(crate) fn begins(start: &[u8]) -> bool {
+    start.starts_with(ZIP) || start.starts_with(COMPOUND_FILE)
+}
+
+pub(crate) fn read(
+    input: impl Read,
+    choices: &Choices,
+) -> Result<(Original, Layout, Vec<Row>), Error> {
+    let bytes = load(input)?;
+    let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes.clone()))
+        .map_err(|_| Error::workbook("it is not XLSX, XLSB, XLS or ODS"))?;
+    let names = candidates(&book, choices)?;
+
+    let mut budget = Budget::default();
+    let mut sheets = Vec::new();
+    for name in names {
+        let rows = grid::rows(&mut book, &name, &mut budget)?;
+        sheets.push((name, rows));
+    }
+    // A sheet of notes may mention a link, but a list has cells that are nothing else.
+    let worth = |rows: &[Row]| {
+        let cells = || rows.iter().flat_map(|row| &row.cells);
+        (cells().any(Cell::is_link), cells().any(Cell::has_link))
+    };
+    let best = sheets.iter().map(|(_, rows)| worth(rows)).max().unwrap_or_default();
+    sheets.retain(|(_, rows)| worth(rows) == best);
+    if sheets.len() > 1 && best.1 {
+        return Err(Error::WhichSheet(sheets.into_iter().map(|(name, _)| name).collect()));
+    }
+    let (sheet, rows) = sheets.into_iter().next().ok_or(Error::NoAddresses)?;
+    let mut layout = Layout::find(&rows, choices)?;
+    layout.sheet = Some(screen::one_line(&sheet, 100));
+    Ok((Original { sheet, xlsx: matches!(book, Sheets::Xlsx(_)).then_some(bytes) }, layout, rows))
+}
+
+fn load(input: impl Read) -> Result<Arc<[u8]>, Error> {
+    let mut bytes = Vec::new();
+    if input.take(MAX_WORKBOOK_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_WORKBOOK_BYTES {
+        return Err(Error::TooLarge);
+    }
+    if bytes.starts_with(ZIP) {
+        // The sizes that an archive states may be false, so its parts are unzipped and counted.
+        let mut archive = ZipArchive::new(Cursor::new(&bytes)).map_err(Error::workbook)?;
+        let mut left = MAX_UNZIPPED_BYTES;
+        for index in 0..archive.len() {
+            let part = archive.by_index(index).map_err(Error::workbook)?;
+            let size = io::copy(&mut part.take(left + 1), &mut io::sink());
+            left =
+                left.checked_sub(size.map_err(Error::workbook)?).ok_or(Error::TooLargeUnzipped)?;
+        }
+    }
+    Ok(bytes.into())
+}
+
+/// The chosen sheet, or else all that a person can see.
+fn candidates(book: &Sheets<Bytes>, choices: &Choices) -> Result<Vec<String>, Error> {
+    let sheets = book.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+    let Some(wanted) = &choices.sheet else {
+        let visible = sheets.filter(|sheet| sheet.visible == SheetVisible::Visible);
+        return Ok(visible.map(|sheet| sheet.name.clone()).collect());
+    };
+    let names: Vec<_> = sheets.map(|sheet| sheet.name.clone()).collect();
+    let plain = |name: &str| name.trim().to_lowercase();
+    let called = names.iter().find(|name| plain(name) == plain(wanted));
+    match called.or_else(|| names.get(wanted.parse::<usize>().ok()?.checked_sub(1)?)) {
+        Some(name) => Ok(vec![name.clone()]),
+        None => Err(Error::NoSuchSheet(wanted.clone(), names)),
+    }
+}
