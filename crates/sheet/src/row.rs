@@ -72,6 +72,11 @@ impl Row {
         self.cells.iter().any(Cell::has_link)
     }
 
+    /// Whether it is one cell with no link, as a title or a banner is.
+    pub(crate) fn is_caption(&self) -> bool {
+        self.filled().count() == 1 && !self.has_link()
+    }
+
     /// The cells that are not empty, each with its column.
     pub(crate) fn filled(&self) -> impl Iterator<Item = (usize, &Cell)> {
         self.cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty())

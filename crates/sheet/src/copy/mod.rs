@@ -74,10 +74,9 @@ impl<W: Write> Annotated<W> {
         let added = verdict.map(|Verdict { verdict, id, reason }| [verdict, id, reason]);
         if let Some(added) = added.or(is_header.then_some(HEADINGS)) {
             // A row that is wider than the sample keeps its further cells, after ours.
-            let first = self.layout.verdicts;
-            let end = first + if self.layout.annotated { HEADINGS.len() } else { 0 };
-            row.cells.resize(row.cells.len().max(end), Cell::default());
-            row.cells.splice(first..end, added.map(|text| Cell::new(text.to_owned())));
+            let ours = self.layout.earlier_verdicts();
+            row.cells.resize(row.cells.len().max(ours.end), Cell::default());
+            row.cells.splice(ours, added.map(|text| Cell::new(text.to_owned())));
         }
         match &mut self.kind {
             Kind::Text(dialect) => delimited::row(&mut self.output, *dialect, &row)?,

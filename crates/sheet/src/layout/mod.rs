@@ -4,6 +4,7 @@ mod headings;
 mod table;
 
 use std::fmt;
+use std::ops::Range;
 
 pub(crate) use self::headings::is_address_heading;
 use self::table::Table;
@@ -25,7 +26,7 @@ pub struct Layout {
     /// The first of the columns for verdicts.
     pub(crate) verdicts: usize,
     /// Whether an earlier run has already filled those columns.
-    pub(crate) annotated: bool,
+    annotated: bool,
 }
 
 impl Layout {
@@ -40,8 +41,7 @@ impl Layout {
             Some(name) => Some(table.chosen(name)?),
             None => table.title_column(address)?,
         };
-        let is_alone = |row: &&&Row| row.filled().count() == 1 && !row.has_link();
-        for row in table.above.iter().chain(table.body.iter().take_while(is_alone)) {
+        for row in table.above.iter().chain(table.body.iter().take_while(|row| row.is_caption())) {
             if let Some(marking) = row.filled().find_map(|(_, cell)| screen::marking(cell.shown()))
             {
                 return Err(Error::Marked(row.number, marking));
@@ -64,8 +64,13 @@ impl Layout {
         self.sheet.is_none() && self.header.is_none() && self.verdicts == 1
     }
 
+    /// The columns that an earlier run filled. If there was none, the empty range where they belong.
+    pub(crate) fn earlier_verdicts(&self) -> Range<usize> {
+        self.verdicts..self.verdicts + if self.annotated { HEADINGS.len() } else { 0 }
+    }
+
     pub(crate) fn entry(&self, row: &Row) -> Option<Result<Entry, Flaw>> {
-        let ours = self.verdicts..self.verdicts + if self.annotated { HEADINGS.len() } else { 0 };
+        let ours = self.earlier_verdicts();
         let mut theirs = row.filled().filter(|(column, _)| !ours.contains(column)).peekable();
         let text = row.text(self.address.index);
         // Lists that were pasted together repeat their header.

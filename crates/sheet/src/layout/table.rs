@@ -27,10 +27,7 @@ impl<'a> Table<'a> {
             Some(at) => (Some(above.remove(at)), at),
             // In a list of one column nothing tells a title from a mistake, so each gets a verdict.
             None if width == 1 => (None, 0),
-            None => {
-                let is_title = |row: &Row| row.filled().count() == 1 && !row.has_link();
-                (None, above.iter().position(|row| !is_title(row)).unwrap_or(0))
-            }
+            None => (None, above.iter().position(|row| !row.is_caption()).unwrap_or(0)),
         };
         let body = above.split_off(start);
         Self { above, header, body, width }
