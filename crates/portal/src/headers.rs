@@ -1,11 +1,12 @@
 //! What browsers are told to forbid, and which other sites they may let read an answer.
 
+use std::convert::Infallible;
+
 use axum::extract::FromRequestParts;
 use axum::http::header::{ACCESS_CONTROL_ALLOW_ORIGIN, ORIGIN, VARY};
 use axum::http::request::Parts;
 use axum::http::{HeaderName, HeaderValue};
 use axum::response::{IntoResponseParts, Response, ResponseParts};
-use std::convert::Infallible;
 
 use crate::App;
 

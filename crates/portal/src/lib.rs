@@ -1,6 +1,6 @@
 //! The public listener: server-rendered pages for visitors and the owner.
 //!
-//! The portal runs in the hub's process and holds no state. Every rule, the shield included, is the hub's.
+//! The portal runs in the hub's process and stores nothing. Every rule, the shield included, is the hub's.
 
 mod assets;
 mod failure;

@@ -10,7 +10,7 @@ use futures_util::{Stream, StreamExt, stream};
 use jiff::Timestamp;
 use sheet::CsvWriter;
 
-pub(super) const CSV: &str = "text/csv; charset=utf-8";
+const CSV: &str = "text/csv; charset=utf-8";
 
 /// A file to save. Only the plain characters of `name` reach the header.
 pub(super) fn attachment(name: &str, media_type: &str, body: impl Into<Body>) -> Response {

@@ -8,6 +8,7 @@ mod guard;
 mod held;
 mod inbox;
 mod item;
+mod paging;
 mod proposals;
 mod sources;
 mod tasks;

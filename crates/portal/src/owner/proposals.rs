@@ -9,7 +9,8 @@ use jiff::Timestamp;
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use super::frame::{self, PAGE, Place, is_web, outward};
+use super::frame::{self, is_web, outward};
+use super::paging::{PAGE, Place};
 use super::{call, download};
 use crate::App;
 use crate::failure::Failure;

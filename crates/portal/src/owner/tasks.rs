@@ -8,7 +8,8 @@ use jiff::Timestamp;
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use super::frame::{self, PAGE, Place, outward};
+use super::frame::{self, outward};
+use super::paging::{PAGE, Place};
 use super::{call, download};
 use crate::App;
 use crate::failure::Failure;

@@ -14,7 +14,8 @@ use serde::{Deserialize, Deserializer};
 use url::form_urlencoded;
 
 use self::page::Inbox;
-use super::frame::{INBOX, PAGE};
+use super::frame::INBOX;
+use super::paging::PAGE;
 use super::{call, download};
 use crate::App;
 use crate::failure::Failure;

@@ -6,8 +6,9 @@ use jiff::Timestamp;
 use maud::{Markup, html};
 
 use super::{Moved, View};
-use crate::owner::frame::{self, INBOX, PAGE, outward};
+use crate::owner::frame::{self, INBOX, outward};
 use crate::owner::item::{self, Typed};
+use crate::owner::paging::{PAGE, pager};
 use crate::page::empty;
 use crate::words::{ago, count, grouped};
 
@@ -65,7 +66,7 @@ impl Inbox {
                     "."
                 }
             }
-            (frame::pager(view.after.map(|_| at(None).url(INBOX)), older.map(|rest| at(Some(rest[0].id)).url(INBOX))))
+            (pager(view.after.map(|_| at(None).url(INBOX)), older.map(|rest| at(Some(rest[0].id)).url(INBOX))))
         };
         frame::page("Inbox", "Inbox", lede, content)
     }
