@@ -1,12 +1,15 @@
-//! What the commands and the portal both do with a curator's lists: rows become verdicts, and items become rows.
+//! What the commands and the portal both do for a curator: rows become verdicts, items become rows, and
+//! an approved edit is traced to the forge.
 //!
 //! A [`Cleaner`] turns a sheet into [`Batch`]es. The caller has the hub judge each batch's finds, over
 //! whatever line it has to the hub, and gets a [`Line`] for each row.
 
 mod batch;
 mod columns;
+mod delivered;
 mod line;
 
 pub use crate::batch::{Batch, Cleaner, filing};
 pub use crate::columns::{ITEM_HEADINGS, item_cells};
+pub use crate::delivered::Delivered;
 pub use crate::line::{Judged, Line, annotate};

@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::Context;
 use contract::x1::{self, Decide, ListProposals, Proposal};
 use contract::{EditKind, ProposalId, State};
+use curate::Delivered;
 use tokio::time::{Instant, sleep};
 
 use super::Place;
@@ -85,30 +86,27 @@ fn describe(Proposal { id, status, edit, pointer, before, .. }: &Proposal) -> Ve
 }
 
 fn next_step(proposal @ Proposal { id, status, .. }: &Proposal, place: &Place) -> Vec<String> {
-    let delivered = |what: &str| {
-        proposal.delivery.as_ref().filter(|it| it.contains_key(what))?.get("location")?.as_str()
-    };
     let is_issue = proposal.edit.edit_kind == EditKind::Issue.as_str();
     let or_merge = |lead: &str, otherwise: String| match merge_commands(proposal, place) {
         Some(commands) if !is_issue => [vec![lead.to_owned()], commands].concat(),
         _ => vec![otherwise],
     };
-    match (status, delivered("task"), delivered("change")) {
-        (State::PendingApproval, ..) => {
+    match (status, Delivered::of(proposal)) {
+        (State::PendingApproval, _) => {
             vec![format!("  Decide with `lugger approve {id}` or `lugger decline {id}`.")]
         }
-        (State::Approved, ..) => or_merge(
+        (State::Approved, _) => or_merge(
             "  Once Bellbuoy has run (`lugger up`) and made its branch, merge it with:",
             "  It goes to the forge when Bellbuoy next runs (`lugger up`).".into(),
         ),
-        (State::Building, Some(task), _) => {
+        (State::Building, Some(Delivered::Task(task))) => {
             vec![format!("  It is a task for a person, and is live once that is closed: {task}")]
         }
-        (State::Building, _, Some(change)) => or_merge(
+        (State::Building, Some(Delivered::Change(change))) => or_merge(
             "  It is live once you merge its branch:",
             format!("  It is live once this is merged: {change}"),
         ),
-        (State::Failed, ..) => {
+        (State::Failed, _) => {
             vec!["  It could not be delivered. `lugger status` says why.".into()]
         }
         _ => Vec::new(),

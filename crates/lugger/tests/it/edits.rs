@@ -84,6 +84,28 @@ fn an_issue_and_an_unsafe_edit_become_tasks_and_a_declined_one_nothing() {
 }
 
 #[test]
+fn the_owners_page_says_which_task_to_close_and_which_branch_to_merge() {
+    let site = Site::editable(SEEDED);
+    let up = site.serve("lugger up");
+    let ids =
+        ["site.layout", "site.tagline"].map(|target| site.propose(target, "Wider", "Why not"));
+    for id in &ids {
+        site.run(&format!("lugger approve {id}")).succeeded();
+        await_status(&site, id, "building");
+    }
+
+    let portal = up.portal();
+    let page = site.shell(&format!(
+        "curl -sL --noproxy '*' --cookie-jar jar -H 'Origin: {portal}' \
+         --data-urlencode token@.lugger/owner.token '{portal}/owner/sign-in?next=/owner/proposals'"
+    ));
+    let [task, branch] = ids;
+    assert!(page.contains(text(&proposal(&site, &task)["delivery"]["location"])), "{page}");
+    assert!(!page.contains(&format!("origin edit/{task}")), "{page}");
+    assert!(page.contains(&format!("origin edit/{branch}")), "{page}");
+}
+
+#[test]
 #[ignore = "needs the Gitea that .ci/run starts"]
 fn on_gitea_an_edit_is_a_pull_request_that_goes_live_and_is_mirrored_with_the_tasks() {
     let variable = |name| std::env::var(name).expect(name);

@@ -5,6 +5,7 @@ use axum::extract::{Query, State as Shared};
 use axum::response::{Redirect, Response};
 use contract::x1::{Decide, MAX_BATCH, Proposal, RecentProposals};
 use contract::{EditKind, ProposalId, State};
+use curate::Delivered;
 use jiff::Timestamp;
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -128,25 +129,24 @@ fn card(proposal: &Proposal, place: Place, now: Timestamp) -> Markup {
     }
 }
 
-fn next_step(Proposal { id, status, edit, delivery, .. }: &Proposal) -> Markup {
-    let delivered = |what| delivery.as_ref()?.get(what)?.get("location")?.as_str();
-    match (status, delivered("task"), delivered("change")) {
-        (State::Approved, ..) => {
+fn next_step(proposal @ Proposal { id, status, edit, .. }: &Proposal) -> Markup {
+    match (status, Delivered::of(proposal)) {
+        (State::Approved, _) => {
             html! { p.notice.info { "Bellbuoy is taking it to the repository. " a href=(PATH) { "Look again" } } }
         }
-        (State::Building, Some(task), _) => {
+        (State::Building, Some(Delivered::Task(task))) => {
             html! { p.notice.info.anywhere { "It is live once this task is closed: " (outward(task, task)) } }
         }
-        (State::Building, _, Some(change)) if is_web(change) => {
+        (State::Building, Some(Delivered::Change(change))) if is_web(change) => {
             html! { p.notice.info.anywhere { "It is live once you merge " (outward(change, change)) } }
         }
-        (State::Building, ..) => html! {
+        (State::Building, _) => html! {
             div {
                 p { "It is live once its branch is merged. In a clone of " code { (edit.repository) } ":" }
                 pre { "git pull --no-rebase --no-edit origin edit/" (id) "\ngit push origin HEAD" }
             }
         },
-        (State::Failed, ..) => {
+        (State::Failed, _) => {
             html! { p.notice.bad { "It could not be delivered. " a href="/owner/held" { "See why, and try again." } } }
         }
         _ => html! {},
@@ -167,7 +167,21 @@ fn difference<'a>(before: &'a str, after: &'a str) -> [&'a str; 4] {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
+
+    #[test]
+    fn an_edit_that_is_a_pull_request_links_to_it() {
+        let pull = "https://code.example.org/ops/site/pulls/7";
+        let proposal = json!({
+            "id": "EP-0001", "status": "building", "proposed_at": "2026-01-01T00:00:00Z",
+            "target": "a", "repository": "site", "edit_kind": "DATA", "change": "b", "reason": "",
+            "delivery": {"change": {"repo": "site", "branch": "edit/EP-0001"}, "location": pull},
+        });
+        let advice = next_step(&serde_json::from_value(proposal).unwrap()).into_string();
+        assert!(advice.contains(&format!("href=\"{pull}\"")), "{advice}");
+    }
 
     #[test]
     fn only_the_words_that_change_are_set_apart() {
