@@ -2,6 +2,8 @@
 
 const SILENCE_MS = 15_000;
 const RECONNECT_MS = 5000;
+/** Time alone changes a page: "5 minutes ago" grows, and work that is due becomes a backlog. */
+const STALE_MS = 60_000;
 
 const pill = /** @type {HTMLElement} */ (document.getElementById("feed"));
 const warning = /** @type {HTMLElement} */ (document.getElementById("silence"));
@@ -12,6 +14,7 @@ let feed;
 let silence = 0;
 let retry = 0;
 let latest = 0;
+let drawnAt = Date.now();
 let shown = region.innerHTML;
 
 /** @param {boolean} live */
@@ -33,6 +36,7 @@ function expectWord() {
 /** The server draws the page, so there is one renderer, and no text is ever made into markup here. */
 async function redraw() {
   const turn = ++latest;
+  drawnAt = Date.now();
   try {
     const page = await (await fetch(location.pathname)).text();
     const fresh = new DOMParser().parseFromString(page, "text/html").getElementById("live");
@@ -61,6 +65,7 @@ function connect() {
   source.addEventListener("ping", () => {
     show(true);
     expectWord();
+    if (Date.now() - drawnAt >= STALE_MS) redraw();
   });
   source.addEventListener("error", () => {
     // A browser tries again by itself after a lost connection, but not after a refusal.

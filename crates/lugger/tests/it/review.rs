@@ -110,6 +110,24 @@ fn a_live_page_follows_the_hub_and_says_when_it_has_gone() {
 }
 
 #[test]
+#[ignore = "needs Chromium and chromedriver"]
+fn a_live_page_is_drawn_again_after_a_minute_in_which_nothing_has_happened() {
+    let site = Site::new("");
+    let hub = site.serve("lugger hub");
+    let browser = Browser::start();
+    browser.open(&format!("{}/platform/", hub.portal()));
+    // Once for the stream's opening, and once for the first word of how things stand.
+    let redraws = || {
+        let fetches = "performance.getEntriesByName(location.href, 'resource')";
+        browser.run(&format!("return {fetches}.length")).as_u64()
+    };
+    eventually("the page has settled", || redraws() >= Some(2));
+    let before = redraws();
+    browser.run("const now = Date.now; Date.now = () => now() + 60_000");
+    eventually("the page is drawn again", || redraws() > before);
+}
+
+#[test]
 fn the_event_stream_resumes_across_a_restart() {
     let site = Site::new("");
     let heard = |last: &str| {
