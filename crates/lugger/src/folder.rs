@@ -9,7 +9,7 @@ use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use secrecy::{ExposeSecret, SecretString};
 use tokio::time::{Instant, sleep};
 use url::Url;
@@ -110,6 +110,14 @@ impl Folder {
                 tracing::info!("waiting for another command to finish with {path}");
             }
             sleep(POLL).await;
+        }
+    }
+
+    /// Takes the folder, for work that no hub may run beside.
+    pub(crate) async fn claim_alone(&self) -> anyhow::Result<Lock> {
+        match self.claim().await? {
+            Claim::Ours(lock) => Ok(lock),
+            Claim::Served(_) => bail!("a hub is running on {}; stop it first", self.0.display()),
         }
     }
 

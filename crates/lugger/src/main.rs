@@ -6,6 +6,7 @@ mod folder;
 mod output;
 mod owner;
 mod part;
+mod place;
 mod server;
 mod table;
 

@@ -11,8 +11,8 @@ use tokio::time::{Instant, sleep};
 use url::Url;
 use worker::{CallError, Client, Token};
 
-use crate::commands::Place;
 use crate::folder::{Claim, Folder};
+use crate::place::Place;
 use crate::server::Server;
 
 const TOKEN_VARIABLE: &str = "LUGGER_TOKEN";

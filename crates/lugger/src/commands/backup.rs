@@ -1,4 +1,4 @@
-//! `lugger backup`, `restore` and `move-to-postgres`: an installation, copied whole.
+//! `lugger backup` and `restore`: an installation, copied whole.
 //!
 //! A backup is a tar file of the database, the owner's token and the local repositories. Spools are left
 //! out: the hub has acknowledged nothing in them, so their sources simply run again.
@@ -7,15 +7,15 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use hub::DATABASE_FILE;
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::Place;
 use crate::draft::{Draft, unwritable};
-use crate::folder::{Claim, Folder, Lock, TOKEN};
+use crate::folder::{Folder, TOKEN};
 use crate::output::Output;
+use crate::place::Place;
 
 const REPOSITORIES: &str = "repos";
 
@@ -105,7 +105,7 @@ pub(super) async fn restore(
     let settings = place.settings()?;
     let unreadable = || format!("{} is not a whole backup", file.display());
     let archive = File::open(&file).with_context(|| format!("cannot read {}", file.display()))?;
-    let lock = alone(&Folder::create(&place.data)?).await?;
+    let lock = Folder::create(&place.data)?.claim_alone().await?;
     let data = lock.folder().path();
     let repositories = repositories_of(&settings, data).unwrap_or_else(|| data.join(REPOSITORIES));
     for taken in [&data.join(DATABASE_FILE), &repositories] {
@@ -150,25 +150,4 @@ fn settle(from: &Path, to: &Path) -> io::Result<()> {
         return Ok(());
     }
     File::open(to)?.sync_all()
-}
-
-pub(super) async fn move_to_postgres(place: Place, out: &mut Output) -> anyhow::Result<()> {
-    let server = hub::Settings::read(&place.settings()?)?.database.ok_or_else(|| {
-        settings::Error::elsewhere(
-            "set `database_env` under [hub] to the variable that holds PostgreSQL's URL",
-        )
-    })?;
-    let lock = alone(&Folder::existing(&place.data)?).await?;
-    hub::move_to_postgres(lock.folder().path(), &server)?;
-    let old = lock.folder().path().join(DATABASE_FILE).display().to_string();
-    Ok(out.print([json!({"moved": old})], || {
-        [format!("PostgreSQL now has all that {old} had. With these settings that file is no longer used.")]
-    })?)
-}
-
-async fn alone(folder: &Folder) -> anyhow::Result<Lock> {
-    match folder.claim().await? {
-        Claim::Ours(lock) => Ok(lock),
-        Claim::Served(_) => bail!("a hub is running on {}; stop it first", folder.path().display()),
-    }
 }

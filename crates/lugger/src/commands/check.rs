@@ -3,9 +3,9 @@
 use anyhow::ensure;
 use serde_json::json;
 
-use super::Place;
 use super::up::Setup;
 use crate::output::{Output, count, list};
+use crate::place::Place;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {

@@ -7,9 +7,9 @@ use curate::Cleaner;
 use secrecy::ExposeSecret;
 use serde_json::json;
 
-use super::Place;
 use crate::folder::Folder;
 use crate::output::Output;
+use crate::place::Place;
 use crate::server::Server;
 
 pub(super) async fn run(place: Place, out: &mut Output) -> anyhow::Result<()> {

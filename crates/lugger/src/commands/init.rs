@@ -6,8 +6,8 @@ use std::io::{ErrorKind, Write};
 use anyhow::anyhow;
 use serde_json::json;
 
-use super::{DEFAULT_SETTINGS, Place};
 use crate::output::Output;
+use crate::place::{DEFAULT_SETTINGS, Place};
 
 const STARTER: &str = include_str!("starter.toml");
 

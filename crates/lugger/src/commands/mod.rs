@@ -8,6 +8,7 @@ mod export;
 mod hub;
 mod init;
 mod items;
+mod move_to_postgres;
 mod proposals;
 mod release;
 mod report;
@@ -19,15 +20,11 @@ mod tasks;
 mod token;
 mod up;
 
-use std::path::{Path, PathBuf};
-
 use contract::Mark;
 
 use crate::output::Output;
 use crate::owner::Target;
-
-/// The settings file that is read, if it exists, when no other is named.
-const DEFAULT_SETTINGS: &str = "lugger.toml";
+use crate::place::Place;
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
@@ -110,31 +107,8 @@ impl Command {
             Self::Token(command) => token::run(command, out).await,
             Self::Backup(args) => backup::backup(args, out),
             Self::Restore(args) => backup::restore(args, out).await,
-            Self::MoveToPostgres(place) => backup::move_to_postgres(place, out).await,
+            Self::MoveToPostgres(place) => move_to_postgres::run(place, out).await,
             Self::Release(args) => release::run(args, out).await,
         }
-    }
-}
-
-/// The flags that every command takes.
-#[derive(Debug, clap::Args)]
-pub(crate) struct Place {
-    /// The settings file [default: lugger.toml, if there is one]
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
-    /// The folder that holds the records
-    #[arg(long, value_name = "DIR", default_value = ".lugger")]
-    pub(crate) data: PathBuf,
-}
-
-impl Place {
-    pub(crate) fn settings(&self) -> Result<settings::File, settings::Error> {
-        settings::File::open(self.settings_path())
-    }
-
-    fn settings_path(&self) -> Option<&Path> {
-        self.config
-            .as_deref()
-            .or_else(|| Some(Path::new(DEFAULT_SETTINGS)).filter(|path| path.exists()))
     }
 }

@@ -8,9 +8,9 @@ use contract::{EditKind, ProposalId, State};
 use curate::Delivered;
 use tokio::time::{Instant, sleep};
 
-use super::Place;
 use crate::output::{Output, shell_word};
 use crate::owner::{Owner, Target};
+use crate::place::Place;
 
 /// How long `approve` waits for a running Bellbuoy, so as to say what became of the edit.
 const PATIENCE: Duration = Duration::from_secs(3);

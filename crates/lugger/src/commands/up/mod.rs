@@ -10,10 +10,10 @@ use trawl::Trawl;
 use worker::{Options, Stop, Worker};
 
 use self::news::News;
-use super::Place;
 use crate::folder::Folder;
 use crate::output::Output;
 use crate::part::Part;
+use crate::place::Place;
 use crate::server::Server;
 
 #[derive(Debug, clap::Args)]
