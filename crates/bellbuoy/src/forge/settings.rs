@@ -13,6 +13,7 @@ use super::hosted::{Dialect, Host};
 use super::http::Api;
 use super::plain::Plainforge;
 use super::{Backend, Forge, git};
+use crate::Bellbuoy;
 
 const DEFAULT_NEW_TASKS_PER_HOUR: u32 = 200;
 
@@ -70,6 +71,20 @@ impl Forge {
     }
 }
 
+impl Bellbuoy {
+    /// The folder of the forge's repositories, if the forge is local git. No secret is read.
+    pub fn repositories(file: &File, data: &Path) -> Result<Option<PathBuf>, Error> {
+        #[derive(Deserialize)]
+        struct Sections {
+            #[serde(default)]
+            forge: Section,
+        }
+
+        let Sections { forge } = file.read()?;
+        Ok((forge.kind() == Kind::Git).then(|| forge.repositories(file, data)))
+    }
+}
+
 fn parse_url(text: &str) -> Result<Url, &'static str> {
     let is_plain = |url: &Url| {
         matches!(url.scheme(), "http" | "https")
@@ -87,13 +102,12 @@ impl Section {
 
     /// Reads the token, and contacts nobody. Git's repositories lie in `repos` under `data` by default.
     pub fn open(&self, file: &File, data: &Path) -> Result<Forge, Error> {
-        let kind = self.kind.as_ref().map_or(Kind::Git, |kind| *kind.get_ref());
+        let kind = self.kind();
         self.refuse_strays(file, kind)?;
         let dialect = match kind {
             Kind::Git => {
-                let path = self.path.as_ref().map(|path| file.resolve(path.get_ref()));
                 let seed = self.seed.as_ref().map(|path| file.resolve(path.get_ref()));
-                let folder = git::Folder { path: path.unwrap_or_else(|| data.join("repos")), seed };
+                let folder = git::Folder { path: self.repositories(file, data), seed };
                 return Ok(Forge(Backend::Git(folder)));
             }
             Kind::Plainforge => {
@@ -106,6 +120,14 @@ impl Section {
         self.token_env.as_ref().ok_or_else(|| self.lacks(file, kind, "token_env"))?;
         let host = Host::new(dialect, self.api(file, kind)?, owner.get_ref().clone());
         Ok(Forge(Backend::Hosted(host)))
+    }
+
+    fn kind(&self) -> Kind {
+        self.kind.as_ref().map_or(Kind::Git, |kind| *kind.get_ref())
+    }
+
+    fn repositories(&self, file: &File, data: &Path) -> PathBuf {
+        self.path.as_ref().map_or_else(|| data.join("repos"), |path| file.resolve(path.get_ref()))
     }
 
     /// A key that would be ignored most likely means that `kind` was forgotten.

@@ -8,6 +8,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use bellbuoy::Bellbuoy;
 use hub::DATABASE_FILE;
 use jiff::Timestamp;
 use serde_json::json;
@@ -36,6 +37,7 @@ pub(super) fn backup(
         hub::Settings::read(&settings)?.database.is_none(),
         "this installation is on PostgreSQL; back it up with pg_dump"
     );
+    let repositories = Bellbuoy::repositories(&settings, &place.data)?;
     let data = Folder::existing(&place.data)?;
     let path = file.unwrap_or_else(|| {
         Timestamp::now().strftime("lugger-%Y%m%dT%H%M%SZ.tar").to_string().into()
@@ -50,7 +52,7 @@ pub(super) fn backup(
         let mut archive = tar::Builder::new(writer);
         archive.append_path_with_name(snapshot, DATABASE_FILE)?;
         add_tree(&mut archive, &data.path().join(TOKEN), Path::new(TOKEN))?;
-        if let Some(repositories) = repositories_of(&settings, data.path()) {
+        if let Some(repositories) = repositories {
             add_tree(&mut archive, &repositories, Path::new(REPOSITORIES))?;
         }
         archive.into_inner()?.flush()
@@ -61,12 +63,6 @@ pub(super) fn backup(
     Ok(out.print([json!({"wrote": shown})], || {
         [format!("Wrote {shown}. It holds the owner's token: keep it private.")]
     })?)
-}
-
-/// The folder of the forge's repositories, if they are on this machine.
-fn repositories_of(settings: &settings::File, data: &Path) -> Option<PathBuf> {
-    let any = bellbuoy::local_repository(settings, data, &contract::Name::fixed("any"))?;
-    any.parent().map(Path::to_owned)
 }
 
 /// Adds a file or a folder that may be changing. Git writes an object before any ref that names it, so
@@ -102,12 +98,12 @@ pub(super) async fn restore(
     RestoreArgs { file, place }: RestoreArgs,
     out: &mut Output,
 ) -> anyhow::Result<()> {
-    let settings = place.settings()?;
+    let repositories = Bellbuoy::repositories(&place.settings()?, &place.data)?
+        .unwrap_or_else(|| place.data.join(REPOSITORIES));
     let unreadable = || format!("{} is not a whole backup", file.display());
     let archive = File::open(&file).with_context(|| format!("cannot read {}", file.display()))?;
     let lock = Folder::create(&place.data)?.claim_alone().await?;
     let data = lock.folder().path();
-    let repositories = repositories_of(&settings, data).unwrap_or_else(|| data.join(REPOSITORIES));
     for taken in [&data.join(DATABASE_FILE), &repositories] {
         let in_use =
             taken.is_file() || taken.read_dir().is_ok_and(|mut entries| entries.next().is_some());

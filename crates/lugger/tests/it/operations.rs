@@ -48,6 +48,16 @@ fn a_backup_of_a_running_installation_comes_back_whole() {
 }
 
 #[test]
+fn a_mistake_under_forge_stops_a_backup_that_would_lack_the_repositories() {
+    let site = Site::new("[forge]\npth = 'repos'");
+    site.run("lugger add -").succeeded();
+    for command in ["backup", "restore"] {
+        site.run(&format!("lugger {command} all.tar")).failed(2, &["line 4", "`path`"]);
+    }
+    assert!(!site.path("all.tar").exists());
+}
+
+#[test]
 fn a_script_with_an_issued_token_is_the_next_stage_until_it_is_revoked() {
     let site = Site::new("");
     site.write("list.txt", list(1..=3));
