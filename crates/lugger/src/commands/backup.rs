@@ -75,14 +75,16 @@ fn add_tree(archive: &mut tar::Builder<impl Write>, path: &Path, name: &Path) ->
     added?;
     let Ok(entries) = fs::read_dir(path) else { return Ok(()) };
     let mut names = entries.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;
-    names.retain(|entry| !is_unfinished(&entry.to_string_lossy()));
+    names.retain(|entry| !is_unfinished(name, &entry.to_string_lossy()));
     names.sort_by_key(|entry| (entry == "objects", entry.clone()));
     names.iter().try_for_each(|entry| add_tree(archive, &path.join(entry), &name.join(entry)))
 }
 
-/// Whether git is still writing the file of this name.
-fn is_unfinished(name: &str) -> bool {
-    name.starts_with("tmp_")
+/// Whether git is still writing the file `name` of `folder`, which is a path in the archive.
+fn is_unfinished(folder: &Path, name: &str) -> bool {
+    // Outside `repos/<repository>/objects`, such a name is that of a repository or a branch.
+    let among_objects = folder.iter().nth(2).is_some_and(|part| part == "objects");
+    among_objects && name.starts_with("tmp_")
         || name.rsplit_once('.').is_some_and(|(_, extension)| extension == "lock")
 }
 

@@ -58,6 +58,22 @@ fn a_mistake_under_forge_stops_a_backup_that_would_lack_the_repositories() {
 }
 
 #[test]
+fn a_backup_leaves_out_gits_temporary_files_and_nothing_that_is_only_named_like_them() {
+    let site = Site::new("");
+    site.run("lugger report --worker tmp_sweeper broke").succeeded();
+    site.run("lugger up --once").succeeded();
+    let repo = "repos/tmp_sweeper.git";
+    site.shell(&format!(
+        "cd .lugger/{repo}; git branch tmp_fix main; touch objects/tmp_obj_1 HEAD.lock"
+    ));
+
+    site.run("lugger backup all.tar").succeeded();
+    let listed = site.shell("tar -tf all.tar");
+    assert!(listed.contains(&format!("{repo}/refs/heads/tmp_fix\n")), "{listed}");
+    assert!(!listed.contains("tmp_obj") && !listed.contains(".lock"), "{listed}");
+}
+
+#[test]
 fn a_script_with_an_issued_token_is_the_next_stage_until_it_is_revoked() {
     let site = Site::new("");
     site.write("list.txt", list(1..=3));
