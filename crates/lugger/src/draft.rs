@@ -49,7 +49,8 @@ impl Draft {
             // The temporary name would only puzzle.
             .map_err(|error| error.kind())?;
         let file = temporary.as_file().try_clone()?;
-        if let Some(existing) = existing {
+        // A private file must not become as open as the one that it replaces.
+        if let Some(existing) = existing.filter(|_| mode != PRIVATE_FILE) {
             file.set_permissions(existing.permissions())?;
         }
         Ok((Self { path, temporary: Some(temporary) }, file))

@@ -1,5 +1,6 @@
 //! Looking after an installation: backups, tokens, probes and metrics.
 
+use std::os::unix::fs::MetadataExt;
 use std::process::Command;
 
 use serde_json::Value;
@@ -71,6 +72,15 @@ fn a_backup_leaves_out_gits_temporary_files_and_nothing_that_is_only_named_like_
     let listed = site.shell("tar -tf all.tar");
     assert!(listed.contains(&format!("{repo}/refs/heads/tmp_fix\n")), "{listed}");
     assert!(!listed.contains("tmp_obj") && !listed.contains(".lock"), "{listed}");
+}
+
+#[test]
+fn a_backup_is_private_even_in_place_of_a_file_that_was_not() {
+    let site = Site::new("");
+    site.run("lugger add -").succeeded();
+    site.shell("touch all.tar; chmod 644 all.tar");
+    site.run("lugger backup all.tar").succeeded();
+    assert_eq!(site.path("all.tar").metadata().unwrap().mode() & 0o777, 0o600);
 }
 
 #[test]
