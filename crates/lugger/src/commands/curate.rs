@@ -40,7 +40,7 @@ pub(crate) struct RenameArgs {
 }
 
 fn parse_title(text: &str) -> Result<String, String> {
-    let title = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let title = screen::one_line(text, usize::MAX);
     let fits = (1..=MAX_TITLE_BYTES).contains(&title.len());
     fits.then_some(title).ok_or_else(|| format!("a title has from 1 to {MAX_TITLE_BYTES} bytes"))
 }

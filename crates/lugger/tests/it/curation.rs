@@ -34,6 +34,13 @@ fn filters_choose_by_text_source_kind_mark_and_time() {
 }
 
 #[test]
+fn a_corrected_title_loses_the_invisible_characters_that_were_pasted_with_it() {
+    let site = with_three_items();
+    let renamed = site.json("lugger rename 1 Wage\u{a0}ra\u{200b}tes\u{202e}");
+    assert_eq!(column(&renamed, "title"), ["Wage rates"]);
+}
+
+#[test]
 fn a_dismissed_link_never_comes_back_as_new() {
     let site = with_three_items();
     site.run("lugger dismiss PA-0002").succeeded();
