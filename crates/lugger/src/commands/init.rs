@@ -6,7 +6,7 @@ use std::io::{ErrorKind, Write};
 use anyhow::anyhow;
 use serde_json::json;
 
-use crate::output::Output;
+use crate::output::{Output, shell_word};
 use crate::place::{DEFAULT_SETTINGS, Place};
 
 const STARTER: &str = include_str!("starter.toml");
@@ -22,7 +22,10 @@ pub(super) fn run(place: &Place, out: &mut Output) -> anyhow::Result<()> {
             _ => anyhow!("cannot write {shown}: {error}"),
         },
     )?;
-    let flag = if place.config.is_some() { format!(" --config {shown}") } else { String::new() };
+    let flag = match &place.config {
+        Some(path) => format!(" --config {}", shell_word(&path.to_string_lossy())),
+        None => String::new(),
+    };
     Ok(out.print([json!({"wrote": shown.to_string()})], || {
         [
             format!("Wrote {shown}, with three public sources. Set `contact` in it, and then:"),

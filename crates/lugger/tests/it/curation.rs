@@ -78,6 +78,15 @@ fn init_writes_settings_that_check_accepts_and_never_overwrites() {
 }
 
 #[test]
+fn the_command_that_init_suggests_can_be_pasted() {
+    let site = Site::new("");
+    let lugger = |words: &str| site.shell(&format!("'{}' {words}", env!("CARGO_BIN_EXE_lugger")));
+    let advice = lugger("init --config 'my tools.toml'");
+    let check = advice.lines().find_map(|line| line.strip_prefix("  lugger ")).unwrap();
+    assert!(lugger(check).starts_with("my tools.toml is valid"));
+}
+
+#[test]
 fn every_example_in_the_starter_settings_is_valid_too() {
     let mut site = Site::new("");
     let starter = include_str!("../../src/commands/starter.toml");
