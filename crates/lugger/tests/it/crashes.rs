@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::harness::{Relay, Site, assert_recorded_once, list, page, sweep, text};
+use crate::harness::{Relay, Site, assert_recorded_once, list, page, sweep, text, trawl_work};
 
 const LINKS: usize = 5000;
 
@@ -13,15 +13,12 @@ const ANSWER_BYTES: usize = 45_000;
 fn killing_the_hub_and_then_trawl_leaves_each_link_one_id_and_no_gaps() {
     let site = Site::new(&format!("callers = 'callers.json'\n{}", sweep("agency", "page.html")));
     site.write("page.html", page(LINKS));
-    site.write("callers.json", r#"{"callers": {"token-of-trawl-0123456789": "trawl"}}"#);
-    site.write("trawl.token", "token-of-trawl-0123456789");
-    let work =
-        |hub: &str| format!("trawl work --muster-url {hub} --token-file trawl.token --spool spool");
+    site.admit_trawl();
     let relay = Relay::start();
 
     let hub = site.serve("lugger hub");
     relay.open(&site.hub(), ANSWER_BYTES);
-    let trawl = site.start(&work(&relay.url));
+    let trawl = site.start(&trawl_work(&relay.url));
     relay.await_silence();
     hub.kill();
     let at_first_kill = site.json("lugger items").len();
@@ -36,7 +33,7 @@ fn killing_the_hub_and_then_trawl_leaves_each_link_one_id_and_no_gaps() {
         "both kills must fall within the run: {at_first_kill}, {at_second_kill}"
     );
 
-    site.run(&(work(&site.hub()) + " --once")).succeeded();
+    site.run(&(trawl_work(&site.hub()) + " --once")).succeeded();
     assert_recorded_once(&site.json("lugger items"), LINKS);
     assert_eq!(site.json("lugger status")[0]["stopped_count"], 0);
 }

@@ -39,7 +39,7 @@ impl Platform {
         }
         let hub = site.serve("lugger hub");
         let blocked = Arc::new(Mutex::new(""));
-        let (url, block) = (site.hub().trim_end_matches('/').to_owned(), Arc::clone(&blocked));
+        let (url, block) = (site.hub(), Arc::clone(&blocked));
         let relay = Peer::start(move |call| {
             if call.path == *block.lock().expect("the blocked path") {
                 return (503, String::new());
@@ -76,7 +76,7 @@ impl Platform {
     /// Makes a v1 call that must succeed, round the relay.
     fn call(&self, token: &str, call: &str, mut body: Value) -> Value {
         body["contract"] = "v1".into();
-        let url = format!("{}/v1/{call}", self.site.hub().trim_end_matches('/'));
+        let url = format!("{}/v1/{call}", self.site.hub());
         let (status, answer) = request(&url, token, &body);
         assert!(status < 300, "{call}: {answer}");
         serde_json::from_str(&answer).unwrap_or_default()

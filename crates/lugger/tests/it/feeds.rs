@@ -5,14 +5,12 @@
 #[path = "../../../trawl/tests/it/site.rs"]
 mod web;
 
-use std::fs;
-use std::path::Path;
 use std::sync::{Arc, Barrier};
 
 use serde_json::json;
 
 use self::web::{Hit, Reply};
-use crate::harness::{Site, assert_recorded_once, eventually, link, text};
+use crate::harness::{Site, assert_recorded_once, eventually, link, text, trawl_work};
 
 const KEY: &str = "k3y-0123456789abcdef";
 const SAM: &str = "tool = 'sam-gov'\nkey_env = 'KEY'\n\
@@ -26,8 +24,7 @@ fn settings(server: &web::Site, source: &str) -> String {
 
 fn install(server: &web::Site, source: &str) -> Site {
     let mut site = Site::new(&settings(server, source));
-    site.write("callers.json", r#"{"callers": {"token-of-trawl-0123456789": "trawl"}}"#);
-    site.write("trawl.token", "token-of-trawl-0123456789");
+    site.admit_trawl();
     site.set("KEY", KEY);
     site.set("LUGGER_LOG", "trace");
     site
@@ -50,13 +47,6 @@ fn notices(hit: &Hit) -> Reply {
     };
     let rows: Vec<_> = (1..=5).skip(page * 2).take(2).map(notice).collect();
     Reply::ok(json!({"totalRecords": 5, "opportunitiesData": rows}).to_string())
-}
-
-fn holds(path: &Path, wanted: &str) -> bool {
-    match fs::read_dir(path) {
-        Ok(entries) => entries.flatten().any(|entry| holds(&entry.path(), wanted)),
-        Err(_) => String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).contains(wanted),
-    }
 }
 
 #[test]
@@ -90,23 +80,21 @@ fn the_key_is_in_no_spool_record_or_task_and_a_crash_forgets_no_call() {
     });
     let site = install(&server, &format!("{SAM}daily_calls = 3"));
     let hub = site.serve("lugger hub");
-    let work =
-        || format!("trawl work --muster-url {} --token-file trawl.token --spool spool", site.hub());
-    let trawl = site.start(&work());
+    let trawl = site.start(&trawl_work(&site.hub()));
     eventually("the first call is made", || server.hits().len() == 1);
     hub.kill();
     gate.wait();
     eventually("the second call is made", || server.hits().len() == 2);
     trawl.kill();
-    assert!(holds(&site.path("spool"), &link(1)) && !holds(&site.path(""), KEY));
+    assert!(site.stored("spool").contains(&link(1)) && !site.stored("").contains(KEY));
 
     let hub = site.serve("lugger hub");
-    site.run(&(work() + " --once")).succeeded();
+    site.run(&(trawl_work(&site.hub()) + " --once")).succeeded();
     hub.terminate().succeeded();
     run(&site, 2);
     assert_eq!(server.hits().len(), 3);
     assert!(!site.task_file(&site.json("lugger tasks")[0]).contains(KEY));
-    assert!(!holds(&site.path(""), KEY));
+    assert!(!site.stored("").contains(KEY));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::process::Command;
 
-use crate::harness::{Site, assert_recorded_once, eventually, list, page, sweep};
+use crate::harness::{Site, assert_recorded_once, eventually, list, page, sweep, trawl_work};
 use crate::operations::get;
 
 const DISK_BYTES: usize = 24 << 20;
@@ -39,16 +39,13 @@ impl Drop for SmallDisk {
 #[ignore = "needs the right to mount a tmpfs"]
 fn work_is_refused_clearly_and_carries_on_when_there_is_room() {
     let site = Site::new(&format!("callers = 'callers.json'\n{}", sweep("agency", "page.html")));
-    site.write("callers.json", r#"{"callers": {"secret": "trawl"}}"#);
-    site.write("token", "secret");
+    site.admit_trawl();
     site.write("page.html", page(3000));
     let disk = SmallDisk::mount(&site);
     let _hub = site.serve("lugger hub");
 
     disk.fill();
-    let hub = site.hub();
-    let mut trawl =
-        site.start(&format!("trawl work --muster-url {hub} --token-file token --spool spool"));
+    let mut trawl = site.start(&trawl_work(&site.hub()));
     trawl.await_output("disk is full");
     for _ in 0..2 {
         assert!(get(&site, "/readyz").contains("disk is full"));

@@ -1,7 +1,7 @@
 //! Reports from scripts, proof that alerts arrive, and what must never be kept.
 
-use std::fs;
-use std::path::Path;
+use contract::x1::{Report, Reports, Watch};
+use contract::{Code, Name};
 
 use crate::harness::{Receiver, Site, column, eventually};
 
@@ -64,20 +64,15 @@ fn a_planted_host_address_path_and_token_are_kept_nowhere() {
     let mut report = site.start("lugger report --worker cron");
     report.feed(&message);
     let mut kept = format!("{:?}", report.wait());
-    let raw = contract::x1::Report::new(
-        contract::Name::fixed("raw"),
-        contract::Code::Parse,
-        &message,
-        None,
-    );
-    site.call(&contract::x1::Reports { reports: vec![raw] });
+    let raw = Report::new(Name::fixed("raw"), Code::Parse, &message, None);
+    site.call(&Reports { reports: vec![raw] });
     let mut alerts = Vec::new();
     eventually("both alerts come", || {
         alerts.extend(receiver.received());
         alerts.len() == 2
     });
-    let events = site.call(&contract::x1::Watch::default());
-    let while_running = contents(&site.path(".lugger"));
+    let events = site.call(&Watch::default());
+    let while_running = site.stored(".lugger");
     let log = up.terminate();
     let objects = site.shell(
         "for repo in .lugger/repos/*.git; do git -C $repo cat-file --batch-all-objects --batch; done",
@@ -87,17 +82,9 @@ fn a_planted_host_address_path_and_token_are_kept_nowhere() {
         format!("{alerts:?}{events:?}{log:?}"),
         objects,
         while_running,
-        contents(&site.path(".lugger")),
+        site.stored(".lugger"),
     ]);
     for secret in planted.into_iter().chain(["ledger-db", "quillon", &receiver.url]) {
         assert!(!kept.contains(secret), "{secret} was kept");
-    }
-}
-
-/// Every byte in a folder, the database, its journal and the spools included.
-fn contents(path: &Path) -> String {
-    match fs::read_dir(path) {
-        Ok(entries) => entries.flatten().map(|entry| contents(&entry.path())).collect(),
-        Err(_) => String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned(),
     }
 }

@@ -2,7 +2,7 @@
 
 use contract::x1::{ListSources, Source};
 
-use crate::harness::{Browser, Site, column, eventually, list, page, sweep};
+use crate::harness::{Browser, Site, column, eventually, list, page, runtime, sweep};
 
 fn signed_in(site: &Site, portal: &str) -> Browser {
     let browser = Browser::start();
@@ -134,8 +134,7 @@ fn the_event_stream_resumes_across_a_restart() {
         let hub = site.serve("lugger hub");
         let http = worker::http_client().tls_certs_only([]).build().unwrap();
         let request = http.get(format!("{}/events", hub.portal())).header("last-event-id", last);
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        runtime.block_on(async {
+        runtime().block_on(async {
             let (mut stream, mut heard) = (request.send().await.unwrap(), String::new());
             while !heard.contains("event: ping") {
                 heard += str::from_utf8(&stream.chunk().await.unwrap().unwrap()).unwrap();

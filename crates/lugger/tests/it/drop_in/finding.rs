@@ -1,11 +1,10 @@
 //! Trawl on a plain Muster.
 
-use contract::Digest;
 use serde_json::{Value, json};
 
 use super::Platform;
 use super::peer::Peer;
-use crate::harness::{eventually, link, page, sweep};
+use crate::harness::{eventually, link, page, proof, sweep};
 
 const PAGE: &str = r#"<!doctype html><body><p><a href="/next">Next page</a></p>
     <p><a href="https://tools.example.com/rates/?utm_source=mail">Rate calculator</a></p>"#;
@@ -77,13 +76,9 @@ fn discovered_items_are_settled_on_their_clean_addresses() {
     for address in ["https://A.gov/x/", "https://a.gov/x#top", "http://10.0.0.1/"] {
         platform.file(address);
     }
-    let (day, typed) = (jiff::Timestamp::now().strftime("%F").to_string(), "https://B.gov/y/");
-    let solves = |nonce: &String| {
-        Digest::of(["muster-pow-v1", &day, "site-form", "B", typed, nonce].join("\0")).0[0] == 0
-    };
-    let nonce = (0..u32::MAX).map(|n| format!("{n:x}")).find(solves).unwrap();
+    let typed = "https://B.gov/y/";
     let suggestion = json!({"source": "site-form", "title": "B", "address": typed,
-        "pow": format!("{day}.{nonce}"), "visitor": "192.0.2.1"});
+        "pow": proof(["site-form", "B", typed]), "visitor": "192.0.2.1"});
     platform.call("front-door", "items", suggestion);
 
     platform.log_of(&platform.trawl("-drain"));

@@ -1,11 +1,12 @@
 //! A server on loopback that notes each call and answers as a test says.
 
-use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
 
 use axum::Router;
 use axum::http::{HeaderMap, StatusCode, Uri};
 use serde_json::Value;
+
+use crate::harness::{peer, runtime};
 
 #[derive(Clone, Debug)]
 pub struct Call {
@@ -24,8 +25,6 @@ pub struct Peer {
 impl Peer {
     /// `answer` gives a status and a body, and may block.
     pub fn start(answer: impl Fn(&Call) -> (u16, String) + Send + Sync + 'static) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").expect("a free port");
-        let url = format!("http://{}", listener.local_addr().expect("its address"));
         let calls = Arc::<Mutex<Vec<Call>>>::default();
         let (noted, answer) = (Arc::clone(&calls), Arc::new(answer));
         let serve = async move |uri: Uri, headers: HeaderMap, body: String| {
@@ -39,14 +38,7 @@ impl Peer {
             let kind = if body.starts_with('<') { "text/html" } else { "application/json" };
             (StatusCode::from_u16(status).expect("a status"), [("content-type", kind)], body)
         };
-        std::thread::spawn(move || {
-            block_on(async {
-                listener.set_nonblocking(true)?;
-                let listener = tokio::net::TcpListener::from_std(listener)?;
-                axum::serve(listener, Router::new().fallback(serve)).await
-            })
-        });
-        Self { url, calls }
+        Self { url: peer(Router::new().fallback(serve)), calls }
     }
 
     /// The calls so far whose path starts with `prefix`.
@@ -60,15 +52,10 @@ impl Peer {
 pub fn request(url: &str, token: &str, body: &Value) -> (u16, String) {
     let http = worker::http_client().tls_certs_only([]).build().expect("a client");
     let request = if body.is_null() { http.get(url) } else { http.post(url).json(body) };
-    block_on(async {
+    runtime().block_on(async {
         let Ok(response) = request.bearer_auth(token).send().await else {
             return (502, String::new());
         };
         (response.status().as_u16(), response.text().await.unwrap_or_default())
     })
-}
-
-fn block_on<T>(future: impl Future<Output = T>) -> T {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    runtime.expect("a runtime").block_on(future)
 }

@@ -11,7 +11,7 @@ mod workers;
 
 use std::fmt::Write;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -25,6 +25,7 @@ pub use self::peers::{Receiver, Relay, peer, spare_address};
 pub use self::postgres::Postgres;
 pub use self::process::{Ended, Running};
 pub use self::service::Service;
+pub use self::visitor::proof;
 
 /// How long a condition may take before the test fails. No test waits this long to pass.
 pub const PATIENCE: Duration = Duration::from_mins(2);
@@ -119,6 +120,23 @@ impl Site {
         runtime().block_on(client.expect("a client").call(request)).expect(C::PATH)
     }
 
+    /// Every byte under a path as text, databases, journals and spools included.
+    pub fn stored(&self, name: &str) -> String {
+        fn under(path: &Path) -> String {
+            match fs::read_dir(path) {
+                Ok(entries) => entries.flatten().map(|entry| under(&entry.path())).collect(),
+                Err(_) => String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned(),
+            }
+        }
+        under(&self.path(name))
+    }
+
+    /// Gives Trawl a token, for settings with `callers = 'callers.json'` and for [`trawl_work`].
+    pub fn admit_trawl(&self) {
+        self.write("callers.json", r#"{"callers": {"token-of-trawl-0123456789": "trawl"}}"#);
+        self.write("trawl.token", "token-of-trawl-0123456789");
+    }
+
     /// A task's file, read from its branch by git itself.
     pub fn task_file(&self, task: &Value) -> String {
         let repo = self.path(&format!(".lugger/repos/{}.git", text(&task["repo"])));
@@ -128,6 +146,11 @@ impl Site {
             .wait()
             .succeeded()
     }
+}
+
+/// The command line of a Trawl that works for the hub at this address, and spools in `spool`.
+pub fn trawl_work(hub: &str) -> String {
+    format!("trawl work --muster-url {hub} --token-file trawl.token --spool spool")
 }
 
 /// A `[[source]]` that takes every link of a saved page.
@@ -184,6 +207,6 @@ pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
     }
 }
 
-fn runtime() -> tokio::runtime::Runtime {
+pub fn runtime() -> tokio::runtime::Runtime {
     tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime")
 }

@@ -42,12 +42,7 @@ impl Running {
 
     /// The address of its portal, once it is listening.
     pub fn portal(&self) -> String {
-        self.line_after("The portal is at ")
-    }
-
-    /// The rest of the line that it has printed beginning with `start`.
-    fn line_after(&self, start: &str) -> String {
-        let output = contents(&self.stdout);
+        let (output, start) = (self.printed(), "The portal is at ");
         output.lines().find_map(|line| line.strip_prefix(start)).expect(start).to_owned()
     }
 

@@ -15,6 +15,14 @@ const SETTINGS: &str = "callers = 'callers.json'\nownership_map = 'ownership_map
 /// The files that the example's repository `site` starts with.
 const SEED: [&str; 3] = ["LICENSE", "config/site.toml", "data/tools.json"];
 
+/// Today's proof of work over three fields, at 8 bits.
+pub fn proof(fields: [&str; 3]) -> String {
+    let day = jiff::Timestamp::now().strftime("%F").to_string();
+    let text = ["muster-pow-v1", &day, &fields.join("\0"), ""].join("\0");
+    let nonce = (0..u32::MAX).find(|n| Digest::of(format!("{text}{n:x}")).0[0] == 0);
+    format!("{day}.{:x}", nonce.expect("a nonce"))
+}
+
 impl Site {
     /// Takes edits to the example's elements, on the forge and with the further settings of `more`.
     pub fn editable(more: &str) -> Self {
@@ -34,14 +42,9 @@ impl Site {
 
     /// Proposes an edit to the running hub, and returns its id.
     pub fn propose(&self, target: &str, change: &str, reason: &str) -> String {
-        let day = jiff::Timestamp::now().strftime("%F").to_string();
-        let solves = |nonce: &String| {
-            Digest::of(["muster-pow-v1", &day, target, change, reason, nonce].join("\0")).0[0] == 0
-        };
-        let nonce = (0..u32::MAX).map(|n| format!("{n:x}")).find(solves).expect("a nonce");
         let edit = json!({"contract": "v1", "target": target, "change": change, "reason": reason,
-            "pow": format!("{day}.{nonce}"), "honeypot": "", "source": "192.0.2.1"});
-        let url = format!("{}/v1/edits", self.hub().trim_end_matches('/'));
+            "pow": proof([target, change, reason]), "honeypot": "", "source": "192.0.2.1"});
+        let url = format!("{}/v1/edits", self.hub());
         let http = worker::http_client().tls_certs_only([]).build().expect("a client");
         let answer: Value = runtime().block_on(async {
             let response = http.post(url).bearer_auth("front-door").json(&edit).send().await;
