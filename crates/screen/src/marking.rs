@@ -1,11 +1,13 @@
 //! Tells text that bears a restrictive marking from text that only mentions one.
 
-use std::{cell::LazyCell, fmt};
+use std::{cell::LazyCell, fmt, sync::LazyLock};
 
 use Marking::{Classified, Cui, Distribution, Proprietary, SourceSelection};
 
+use memchr::{memchr_iter, memmem::Finder};
+
 use crate::{
-    passage::{Passage, as_seen, passages},
+    passage::{Passage, as_seen, lines, passages},
     wording::{
         BARE_BANNERS, BLOCKS, LEGENDS, LEVELS, PORTION_MARKS, PREDICATES, QUOTING_WORDS, STAMPS,
     },
@@ -82,8 +84,8 @@ fn portion_mark(passage: Passage<'_>) -> Option<Marking> {
 
 /// `CUI//SP-CTI` or `(S//NF)`, unless it is quoted or is part of a sentence.
 fn full_banner(text: &str) -> Option<Marking> {
-    // `contains` is vectorized and a search for the place is not, so each such search is asked for first.
-    text.contains("//").then_some(text)?.match_indices("//").find_map(|(at, _)| {
+    static SLASHES: LazyLock<Finder> = LazyLock::new(|| Finder::new("//"));
+    SLASHES.find_iter(text.as_bytes()).find_map(|at| {
         let (before, after) = (text[..at].trim_end(), text[at + 2..].trim_start());
         let (lead, marking) = LEVELS.iter().find_map(|&(level, marking)| {
             let lead =
@@ -149,9 +151,9 @@ fn is_spelt_out(text: &str) -> bool {
 fn legend(passage: Passage<'_>) -> Option<Marking> {
     // A page's footer is in capitals, and follows its text with no full stop once line breaks are lost.
     let footer = || {
-        const FOOTER: &str = "SOURCE SELECTION INFORMATION";
-        let (lead, _) =
-            passage.text.contains(FOOTER).then(|| passage.text.split_once(FOOTER))??;
+        static FOOTER: LazyLock<Finder> =
+            LazyLock::new(|| Finder::new("SOURCE SELECTION INFORMATION"));
+        let lead = &passage.text[..FOOTER.find(passage.text.as_bytes())?];
         let is_quoted = lead.ends_with(['"', '“']) || has_quoting_word(tail(lead));
         opening_phrase(&passage.text[lead.len()..], LEGENDS).filter(|_| !is_quoted)
     };
@@ -179,7 +181,7 @@ fn listed_banner(text: &str) -> Option<Marking> {
 
 /// A header and its footer, as when a marked page is pasted into the middle of a form.
 fn repeated_banner(text: &str) -> Option<Marking> {
-    let mut banners = text.lines().filter_map(|line| listed_banner(line.trim()));
+    let mut banners = lines(text).filter_map(|line| listed_banner(line.trim()));
     let header = banners.next()?;
     banners.find(|&footer| footer == header)
 }
@@ -202,7 +204,7 @@ fn is_company_banner(text: &str) -> bool {
 
 /// `Controlled by: …` with a second field close behind, even where the line breaks were lost.
 fn block(text: &str) -> Option<Marking> {
-    text.match_indices(':').find_map(|(at, _)| {
+    memchr_iter(b':', text.as_bytes()).find_map(|at| {
         let (before, after) = text.split_at(at + 1);
         BLOCKS.iter().find_map(|&(opening, fields, marking)| {
             let (lead, label) =

@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use memchr::{memchr_iter, memchr3_iter};
+use memchr::{memchr, memchr_iter, memchr3_iter};
 
 use crate::plain::{is_invisible, is_joiner};
 
@@ -27,10 +27,7 @@ pub(crate) struct Passage<'a> {
 }
 
 pub(crate) fn passages(text: &str) -> impl Iterator<Item = Passage<'_>> {
-    let mut lines = cut(text, memchr3_iter(b'\n', b'\r', 0x0C, text.as_bytes()), 1)
-        .map(undecorated)
-        .filter(|line| !line.is_empty())
-        .peekable();
+    let mut lines = lines(text).map(undecorated).filter(|line| !line.is_empty()).peekable();
     let mut is_first = true;
     let mut previous = "";
     std::iter::from_fn(move || {
@@ -54,6 +51,10 @@ pub(crate) fn passages(text: &str) -> impl Iterator<Item = Passage<'_>> {
             on_first_or_last_line,
         }
     })
+}
+
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> {
+    cut(text, memchr3_iter(b'\n', b'\r', 0x0C, text.as_bytes()), 1)
 }
 
 /// As `split`, at ASCII separators of `width` bytes that a vectorized search has found.
@@ -87,7 +88,7 @@ pub(crate) fn as_seen(text: &str) -> Cow<'_, str> {
     if text.contains("&nbsp;") {
         text = text.replace("&nbsp;", " ").into();
     }
-    if text.contains('<') {
+    if memchr(b'<', text.as_bytes()).is_some() {
         text = without_tags(&text).into();
     }
     text

@@ -2,6 +2,7 @@
 
 mod element;
 mod head;
+mod input;
 mod opening;
 mod packed;
 mod scan;

@@ -31,7 +31,7 @@ impl Head {
                 "canonical" => self.canonical = href(),
                 "alternate" if !tag.lower(Attribute::Type).ends_with("+xml") => {}
                 "alternate" | "sitemap" if self.lists.len() < MAX_LISTS => {
-                    self.lists.extend(href())
+                    self.lists.extend(href());
                 }
                 _ => {}
             },

@@ -104,8 +104,8 @@ impl Scan {
         self.name_last_anchor();
         let is_unclosed = self.is_whole_page && self.open.iter().any(|open| open.is_container);
         self.page.ends_open = !in_text || self.raw.is_some() || is_unclosed;
-        self.page.text = self.text.as_str().into_owned();
-        self.page.head.title = self.title.as_str().into_owned();
+        self.page.text = self.text.into_string();
+        self.page.head.title = self.title.into_string();
         let packed = self.packer.finish().map(|packed| self.page.packed = packed);
         (self.page, self.failure.map_or(packed, Err))
     }

@@ -59,6 +59,10 @@ impl Text {
         self.0.splice(edge..self.len() - edge, " … ".bytes());
     }
 
+    pub fn into_string(self) -> String {
+        String::from_utf8(self.0).unwrap_or_else(|error| decoded(error.as_bytes()).into_owned())
+    }
+
     pub fn as_str(&self) -> Cow<'_, str> {
         decoded(&self.0)
     }

@@ -5,7 +5,9 @@
 use std::io::{self, Read};
 use std::ops::ControlFlow;
 
-use html5gum::{Emitter, IoReader, State, Tokenizer};
+use html5gum::{Emitter, State, Tokenizer};
+
+use super::input::Input;
 
 /// How much is kept of a tag's or an attribute's name. None that we look for is as long.
 const MAX_NAME_BYTES: usize = 32;
@@ -110,8 +112,8 @@ pub(super) fn listen(input: impl Read, listener: &mut impl Listener) -> io::Resu
         slot: None,
     };
     // Whatever the page stops inside swallows this space. Otherwise it is the last text.
-    let input = IoReader::new(input.chain(&b" "[..]));
-    Tokenizer::new_with_emitter(input, relay).next().transpose()?;
+    let mut input = input.chain(&b" "[..]);
+    Tokenizer::new_with_emitter(Input::new(&mut input), relay).next().transpose()?;
     Ok(in_text)
 }
 
