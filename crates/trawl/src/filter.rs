@@ -3,7 +3,10 @@
 use std::sync::LazyLock;
 
 use address::Address;
+use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
+
+use crate::furniture;
 
 /// What a link to a contracting tool or its paperwork tends to be called.
 const BUILT_IN_WORDS: &str = "calculator, estimator, tool, toolkit, toolbox, template, worksheet, \
@@ -47,10 +50,16 @@ impl Words {
         &WORDS
     }
 
+    /// Whether a link has a phrase in its `name` or its path.
+    pub fn admit_link(&self, address: &Address, name: &str) -> bool {
+        self.admit(name)
+            || self.admit_path(&percent_decode_str(furniture::path(address)).decode_utf8_lossy())
+    }
+
     /// Whether a path's last part has a phrase, or one of its folders is named for one.
     ///
     /// A name's last word says what it is: `rate-tools` holds tools, and `tool-news` holds news.
-    pub fn admit_path(&self, path: &str) -> bool {
+    fn admit_path(&self, path: &str) -> bool {
         let (folders, last) = path.rsplit_once('/').unwrap_or(("", path));
         self.admit(last) || folders.split('/').any(|folder| self.ends(&words_of(folder)))
     }

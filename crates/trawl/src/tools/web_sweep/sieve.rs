@@ -7,16 +7,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use address::Address;
-use contract::LinkKind;
-use percent_encoding::percent_decode_str;
 
 use super::frontier::{self, Frontier, Pass, Referrer, Stage, Unlisted};
 use super::memory::{Recent, hash};
 use crate::filter::Words;
 use crate::harvest::{Event, Harvest};
-use crate::{clean, furniture, title};
-
-const CALCULATOR_WORDS: &str = "calculator, calc, estimator";
+use crate::{clean, furniture, kind, title};
 
 /// The most memory for held candidates: some 12,000. Past it they are offered at once.
 const MAX_HELD_BYTES: usize = 4 << 20;
@@ -43,18 +39,12 @@ pub(super) struct Sieve {
     held: BTreeMap<(u64, u64), Link>,
     held_ever: u64,
     held_bytes: usize,
-    calculators: Words,
 }
 
 impl Link {
     pub fn new(address: Address, title: Option<String>, via: &Arc<str>) -> Self {
         let key = frontier::key(&address);
         Self { address, key, title: title.unwrap_or_default(), via: Arc::clone(via) }
-    }
-
-    fn has(&self, words: &Words) -> bool {
-        let path = percent_decode_str(furniture::path(&self.address)).decode_utf8_lossy();
-        words.admit(&self.title) || words.admit_path(&path)
     }
 
     /// `text` is what shows on the page, which the title may differ from.
@@ -64,7 +54,10 @@ impl Link {
         furniture::anywhere(address)
             .or_else(|| furniture::on_page(address, text))
             .or_else(|| has_other_name.then(|| furniture::on_page(address, title))?)
-            .or_else(|| (!self.has(words)).then_some("none of `words` is in its text or path"))
+            .or_else(|| {
+                (!words.admit_link(address, title))
+                    .then_some("none of `words` is in its text or path")
+            })
     }
 
     fn bytes(&self) -> usize {
@@ -82,7 +75,6 @@ impl Sieve {
             held: BTreeMap::new(),
             held_ever: 0,
             held_bytes: 0,
-            calculators: Words::listed(CALCULATOR_WORDS),
         }
     }
 
@@ -171,7 +163,7 @@ impl Sieve {
     }
 
     fn decide(&mut self, link: Link, stage: Stage, harvest: &mut Harvest<'_>) {
-        let kind = if link.has(&self.calculators) { LinkKind::Calculator } else { LinkKind::Link };
+        let kind = kind::of(&link.address, &link.title);
         let Link { address, mut title, via, .. } = link;
         match stage {
             Stage::Unlisted(Unlisted::Noindex) => {
