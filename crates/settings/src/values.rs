@@ -51,6 +51,10 @@ impl SecretVar {
     /// Reads the secret, or says which variable lacks it.
     pub fn read(&self) -> Result<SecretString, String> {
         match std::env::var(&self.0) {
+            // No header can carry one, and a request must not go out without its secret.
+            Ok(value) if value.trim().contains(char::is_control) => {
+                Err(format!("the variable {} has a line break or a control character", self.0))
+            }
             Ok(value) if !value.trim().is_empty() => Ok(value.trim().into()),
             _ => Err(format!("the variable {} is not set", self.0)),
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use contract::x1::SourceSchedule;
+use contract::x1::{MAX_BATCH, SourceSchedule};
 use contract::{Digest, Name, Origin};
 use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
@@ -99,6 +99,10 @@ pub(crate) fn read(file: &File) -> Result<(address::Rules, Vec<Source>), Error> 
         let name = table.name.get_ref();
         if sources.iter().any(|source| source.schedule.name == *name) {
             let message = format!("two sources are named `{name}`");
+            return Err(file.error_at(table.name.span(), message));
+        }
+        if sources.len() == MAX_BATCH {
+            let message = format!("there can be at most {MAX_BATCH} sources");
             return Err(file.error_at(table.name.span(), message));
         }
         sources.push(table.into_source(file, &address)?);

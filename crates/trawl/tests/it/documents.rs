@@ -19,16 +19,20 @@ fn assert_fails(ran: &Ran, code: &str, cause: &str) {
 
 #[test]
 fn every_fixture_gives_its_golden_output() {
-    for (tool, more) in [("sam-gov", ""), ("github-issues", ""), ("web-sweep", BASE)] {
-        for entry in fixtures(tool).read_dir().unwrap() {
+    for (sub_tool, tool, more) in [
+        ("sam-gov", "sam-gov", ""),
+        ("github-issues", "github-issues", ""),
+        ("web-sweep", "web-sweep", BASE),
+    ] {
+        for entry in fixtures(sub_tool).read_dir().unwrap() {
             let name = entry.unwrap().file_name().into_string().unwrap();
             if name.contains(".snap") {
                 continue;
             }
-            let ran = preview(tool, more, &read(fixtures(tool).join(&name)));
+            let ran = preview(tool, more, &read(fixtures(sub_tool).join(&name)));
             assert_eq!(ran.code, Some(0), "{name}: {}", ran.err);
             insta::with_settings!({
-                snapshot_path => fixtures(tool),
+                snapshot_path => fixtures(sub_tool),
                 prepend_module_to_snapshot => false,
                 omit_expression => true,
             }, { insta::assert_snapshot!(name, ran.out + &ran.err) });

@@ -93,3 +93,13 @@ fn the_example_forms_give_issues_that_are_understood() {
         assert_eq!(ran.out, format!("{kind}\tRates\thttps://example.org/rates\tgithub-issues#1\n"));
     }
 }
+
+#[test]
+fn a_token_that_no_header_can_carry_is_refused_and_nothing_is_asked_without_it() {
+    let site = Site::start(|_| page(1));
+    let source = "tool = 'github-issues'\nurl = 'http://api.example.org/repos/o/r/issues'";
+    let fetch = site.settings("0s", &["api.example.org:80"]);
+    let ran = preview(&fetch, &format!("{source}\ntoken_env = 'TOKEN'"), &[("TOKEN", "one\ntwo")]);
+    assert_eq!(ran.code, Some(2), "{}", ran.err);
+    assert!(ran.err.contains("TOKEN has a line break") && ran.out.is_empty(), "{}", ran.err);
+}

@@ -28,6 +28,15 @@ fn a_mistake_is_named_with_its_line() {
 }
 
 #[test]
+fn more_sources_than_a_hub_takes_are_refused_before_it_is_asked() {
+    let source = |n| format!("[[source]]\nname = 's{n}'\ntool = 'sam-gov'\nfile = 'f'\n");
+    let sources = |count| new(&(0..count).map(source).collect::<String>());
+    assert!(sources(1000).is_ok());
+    let error = sources(1001).unwrap_err().to_string();
+    assert!(error.contains("line 4002: there can be at most 1000 sources"), "{error}");
+}
+
+#[test]
 fn the_rule_set_changes_with_the_settings_and_not_with_their_layout() {
     let rules = |rest: &str| new(&format!("{SOURCE}{rest}")).unwrap().profile().rules;
     assert_eq!(rules("file = 'f'"), rules("\n# A note.\nfile   = \"f\""));
