@@ -65,8 +65,6 @@ impl Targets {
 
 /// The folder of `repo`, if the forge is local git. No secret is read.
 pub fn local_repository(file: &File, data: &Path, repo: &contract::Name) -> Option<PathBuf> {
-    let section = file.read::<Sections>().ok()?.forge;
-    let is_local = section.kind.as_ref().is_none_or(|kind| *kind.get_ref() == forge::Kind::Git);
-    let forge = is_local.then(|| section.open(file, data))?.ok()?;
-    forge.remote(repo).map(|remote| remote.address.into())
+    let folder = crate::Bellbuoy::repositories(file, data).ok()??;
+    Some(forge::local_path(&folder, repo))
 }

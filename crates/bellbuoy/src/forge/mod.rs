@@ -23,6 +23,7 @@ use secrecy::{ExposeSecret, SecretString};
 
 pub(crate) use self::edit::{Change, Edit, Fate, Reading};
 use self::edit::{Proposed, Receipt, Work};
+pub(crate) use self::git::local_path;
 pub(crate) use self::inert::{inert, quote};
 pub(crate) use self::settings::{Kind, Section};
 use self::ticket::{Filed, Handle, Ticket};
@@ -162,12 +163,12 @@ impl Forge {
     }
 
     /// Where to fetch `repo` from. Plainforge has no such place: use [`Self::ask_to_mirror`].
-    pub fn remote(&self, repo: &Name) -> Option<Remote> {
-        match &self.0 {
-            Backend::Git(forge) => Some(forge.remote(repo)),
+    pub async fn remote(&self, repo: &Name) -> Result<Option<Remote>, Failure> {
+        Ok(match &self.0 {
+            Backend::Git(forge) => Some(forge.remote(repo).await?),
             Backend::Hosted(forge) => Some(forge.remote(repo)),
             Backend::Plain(_) => None,
-        }
+        })
     }
 
     /// Has Plainforge mirror the source and tasks of `repo`.

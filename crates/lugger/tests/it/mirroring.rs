@@ -47,6 +47,13 @@ fn the_default_branch_and_tags_are_pushed_and_no_edit_or_task() {
 }
 
 #[test]
+fn a_seeded_repository_is_mirrored_by_the_first_run() {
+    let site = Site::editable("[forge]\nseed = 'seed'\n[mirror]\nremote = 'public/{repo}.git'\n");
+    site.shell("git init -q --bare -b main public/site.git");
+    assert!(mirror(&site).starts_with("refs/heads/main "), "{:?}", site.json("lugger tasks"));
+}
+
+#[test]
 fn what_was_committed_and_then_deleted_still_stops_the_push() {
     let token = format!("ghp_{}", "a1B2".repeat(9));
     for (change, cause) in [

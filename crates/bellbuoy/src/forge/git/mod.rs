@@ -57,6 +57,12 @@ pub(super) struct Folder {
     pub seed: Option<PathBuf>,
 }
 
+/// Where `repo` lies in a `folder` of repositories.
+pub(crate) fn local_path(folder: &Path, repo: &Name) -> PathBuf {
+    let path = folder.join(format!("{repo}.git"));
+    std::path::absolute(&path).unwrap_or(path)
+}
+
 impl Folder {
     #[expect(clippy::unused_self, reason = "every backend is asked alike")]
     pub fn kind(&self) -> Kind {
@@ -142,8 +148,9 @@ impl Folder {
         .await
     }
 
-    pub fn remote(&self, repo: &Name) -> Remote {
-        Remote { address: self.path(repo).display().to_string(), header: None }
+    pub async fn remote(&self, repo: &Name) -> Result<Remote, Failure> {
+        self.sow(repo).await?;
+        Ok(Remote { address: self.path(repo).display().to_string(), header: None })
     }
 
     async fn sow(&self, repo: &Name) -> Result<(), Failure> {
@@ -154,8 +161,7 @@ impl Folder {
     }
 
     fn path(&self, repo: &Name) -> PathBuf {
-        let path = self.path.join(format!("{repo}.git"));
-        std::path::absolute(&path).unwrap_or(path)
+        local_path(&self.path, repo)
     }
 
     /// Does blocking `work` on the path of `repo`, in another thread.

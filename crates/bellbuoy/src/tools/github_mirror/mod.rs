@@ -24,7 +24,7 @@ async fn mirror(context: Context<'_>, work: Work) -> Result<End, Failure> {
         return Err(super::mismatch(TOOL.name));
     };
     let forge = &context.targets.forge;
-    let Some(source) = forge.remote(&repo) else {
+    let Some(source) = forge.remote(&repo).await? else {
         // Plainforge does not say whether that changed anything.
         return forge.ask_to_mirror(&repo).await.map(|()| End::Mirrored { changed: false });
     };
