@@ -1,5 +1,6 @@
 //! Runs the masking rules, and the operator's list of private words, until the text settles.
 
+use foldhash::HashSet;
 use serde::Deserialize;
 
 use crate::{
@@ -32,13 +33,28 @@ pub struct Masker {
 impl Masker {
     /// Masks what varies or is private in `message`. The pattern of a pattern is itself.
     pub fn pattern(&self, message: &str) -> Pattern {
+        self.settle(message, &mut HashSet::default())
+    }
+
+    /// The [pattern](Self::pattern) of each message. Where many are alike, it takes half the work.
+    pub fn patterns<'a>(&self, messages: impl IntoIterator<Item = &'a str>) -> Vec<Pattern> {
+        let mut settled = HashSet::default();
+        messages.into_iter().map(|message| self.settle(message, &mut settled)).collect()
+    }
+
+    /// Masks until a pass changes nothing. `settled` holds the texts of which that is already known.
+    fn settle(&self, message: &str, settled: &mut HashSet<String>) -> Pattern {
         if is_incident(message) {
             return Pattern(message.to_owned());
         }
         let mut text = trace::summary(&render::abridge(message, MAX_MESSAGE_BYTES));
         for _ in 0..MAX_PASSES {
+            if settled.contains(&text) {
+                return Pattern(text);
+            }
             let masked = self.mask(&render::abridge(&text, MAX_SUMMARY_BYTES));
             if masked == text {
+                settled.insert(masked);
                 return Pattern(text);
             }
             text = trace::summary(&masked);

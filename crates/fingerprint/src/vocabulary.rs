@@ -1,6 +1,8 @@
 //! The words that the rules know, and what each says about its neighbours.
 
-use std::{collections::HashMap, sync::LazyLock};
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Role {
@@ -178,7 +180,7 @@ const WORDS: &[(Role, &str)] = &[
 const MAX_WORD_BYTES: usize = 32;
 
 static ROLES: LazyLock<HashMap<&str, Roles>> = LazyLock::new(|| {
-    let mut roles = HashMap::new();
+    let mut roles = HashMap::default();
     for &(role, words) in WORDS {
         for word in words.split_whitespace() {
             let entry = roles.entry(word).or_insert(Roles::NONE);

@@ -34,6 +34,14 @@ proptest! {
     }
 
     #[test]
+    fn a_batch_gives_each_message_the_pattern_that_it_has_alone(message in message()) {
+        let masker = masker(&["refused"]);
+        let alone = masker.pattern(&message);
+        let batch = masker.patterns([message.as_str(), alone.as_str(), message.as_str()]);
+        prop_assert_eq!(batch, [alone.clone(), alone.clone(), alone]);
+    }
+
+    #[test]
     fn masking_settles_without_giving_up_on_the_message(message in message()) {
         let found = pattern(&format!("ImportError: stopped {message}"));
         prop_assert!(found.starts_with("ImportError: stopped"), "{}", found);
