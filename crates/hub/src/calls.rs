@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use axum::Router;
+use axum::http::StatusCode;
 use contract::caller::{BELLBUOY, CONN, OWNER, TRAWL};
 use contract::x1::{self, Call, Edit, FromVisitor, MAX_WAIT_MS, Suggestion};
 use contract::{Name, Refusal};
@@ -26,46 +27,67 @@ pub trait Served: Call<Answer: Send> + Send + 'static {
     ) -> impl Future<Output = Result<Self::Answer, Refusal>> + Send;
 }
 
-const WORKERS: Who = Who::Workers;
-const THE_OWNER: Who = Who::Only(&[OWNER]);
-const A_SITE: Who = Who::Only(&[CONN]);
-const WATCHERS: Who = Who::Only(&[OWNER, BELLBUOY]);
+/// How a call is taken over HTTP.
+#[derive(Clone, Copy)]
+pub(crate) struct Terms {
+    pub(crate) who: Who,
+    /// It may wait for something to happen, and a hub that is stopping ends the wait.
+    pub(crate) waits: bool,
+    pub(crate) status: StatusCode,
+    /// What is said of a body with a bad field.
+    pub(crate) bad_field: Refusal,
+}
+
+const ANYONE: Terms =
+    Terms { who: Who::Anyone, waits: false, status: StatusCode::OK, bad_field: Refusal::BadField };
+const WORKERS: Terms = Terms { who: Who::Workers, ..ANYONE };
+const THE_OWNER: Terms = only(&[OWNER]);
+const A_SITE: Terms = only(&[CONN]);
+const WATCHERS: Terms = only(&[OWNER, BELLBUOY]);
+
+/// Reports are written by hand, in other people's scripts, so their refusal spells out the fields.
+const REPORTERS: Terms =
+    Terms { status: StatusCode::ACCEPTED, bad_field: Refusal::BadReport, ..ANYONE };
+
+const fn only(callers: &'static [&'static str]) -> Terms {
+    Terms { who: Who::Only(callers), ..ANYONE }
+}
 
 macro_rules! table {
-    ($($call:ty: $who:expr $(, $access:ident $rule:path)?;)+) => {
+    ($($call:ty: $terms:expr $(, $access:ident $rule:path)?;)+) => {
         $($(impl Served for $call {
             async fn serve(self, hub: &Hub, caller: Name) -> Result<Self::Answer, Refusal> {
-                hub.store.$access(move |tx| $rule(tx, &caller, self)).await
+                hub.store.$access(move |tx| $rule(tx, &caller, &self)).await
             }
         })?)+
 
         pub(crate) fn routes() -> Router<App> {
-            Router::new()$(.merge(route::<$call>($who)))+
+            Router::new()$(.merge(route::<$call>($terms)))+
         }
 
         pub(crate) fn describe(api: &mut Description) {
-            $(api.x1::<$call>($who);)+
+            $(api.x1::<$call>($terms);)+
         }
     };
 }
 
 table! {
     x1::Announce: WORKERS, write components::announce;
-    x1::Lease: WORKERS;
+    x1::Lease: Terms { waits: true, ..WORKERS };
     x1::Heartbeat: WORKERS, write leases::heartbeat;
     x1::Checkpoint: WORKERS, write sources::checkpoint;
     x1::Finish: WORKERS, write endings::finish;
-    x1::Finds: Who::Only(&[TRAWL, OWNER]), write finds::file;
-    x1::Reports: Who::Anyone, write failures::report;
-    x1::Publish: Who::Only(&[BELLBUOY]), write proposals::publish;
+    x1::Finds: only(&[TRAWL, OWNER]), write finds::file;
+    x1::Reports: REPORTERS, write failures::report;
+    x1::Publish: only(&[BELLBUOY]), write proposals::publish;
 
     FromVisitor<Suggestion>: A_SITE, write_regardless visitors::suggest;
     FromVisitor<Edit>: A_SITE, write_regardless visitors::edit;
     x1::GetReceipt: A_SITE, read visitors::receipt;
     x1::GetElements: A_SITE, read visitors::elements;
-    x1::GetOverview: Who::Only(&[CONN, OWNER]), read overview::get;
+    x1::GetOverview: only(&[CONN, OWNER]), read overview::get;
 
-    x1::Watch: THE_OWNER;
+    x1::Watch: Terms { waits: true, ..THE_OWNER };
     x1::LastEvent: THE_OWNER, read ledger::latest;
     x1::GetStatus: THE_OWNER, read status::get;
     x1::Release: THE_OWNER, write stops::release;
@@ -121,6 +143,6 @@ impl Served for x1::Watch {
 
 impl Served for x1::RevokeTokens {
     async fn serve(self, hub: &Hub, _: Name) -> Result<Self::Answer, Refusal> {
-        hub.store.write(move |tx| tokens::revoke(tx, self)).await.inspect(|_| hub.callers.doubt())
+        hub.store.write(move |tx| tokens::revoke(tx, &self)).await.inspect(|_| hub.callers.doubt())
     }
 }

@@ -60,7 +60,7 @@ impl Hub {
             }
             Err(error) => Err(error),
         };
-        self.dialect.get_or_init(|| persist("reach the hub", ask)).await
+        self.dialect.get_or_init(|| persist("connect to the hub", ask)).await
     }
 
     pub async fn announce(&self, announce: &Announce) {

@@ -103,7 +103,7 @@ pub(crate) fn run_as<W: Worker>(
     let outbox = Outbox::new(Name::fixed(W::NAME), hub, options.masker, spool);
     let runner = Runner { worker, outbox: &outbox, instance, once: options.once, service, stop };
 
-    let _span = tracing::info_span!("worker", name = W::NAME).entered();
+    let _span = tracing::info_span!("worker", program = W::NAME).entered();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     if let Some(address) = service.listen {
         runtime.block_on(probes::start(

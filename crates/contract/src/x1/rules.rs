@@ -2,7 +2,8 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{AlertReason, Delivery, Task};
+use super::{AlertReason, Delivery, Report, Severity, Task};
+use crate::{Digest, OwnershipMap};
 
 const LONGEST_BACKOFF: SignedDuration = SignedDuration::from_mins(5);
 
@@ -12,6 +13,32 @@ pub fn backoff(timeouts: u32) -> SignedDuration {
 }
 
 impl Task {
+    /// The task of a failure that has happened once, `at` that time.
+    pub fn once(
+        report: &Report,
+        pattern: String,
+        fingerprint: Digest,
+        owners: &OwnershipMap,
+        at: Timestamp,
+    ) -> Self {
+        Self {
+            repo: owners.repository_of(&report.worker).clone(),
+            fingerprint,
+            worker: report.worker.clone(),
+            code: report.code,
+            pattern,
+            occurrences: 1,
+            open: true,
+            closed_at: None,
+            muted: false,
+            kind: report.kind.unwrap_or(Severity::Error),
+            first_seen: at,
+            last_seen: at,
+            affected: report.affects.iter().cloned().collect(),
+            delivery: None,
+        }
+    }
+
     /// Counts `more` occurrences of the same failure, and says why they are worth an alert, if they are.
     pub fn add(&mut self, more: Self) -> Option<AlertReason> {
         let reason = if self.muted {

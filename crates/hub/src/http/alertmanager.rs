@@ -29,8 +29,9 @@ struct Alert {
 
 pub(super) async fn receive(State(app): State<App>, call: Incoming) -> Reply {
     let (_, Notification { alerts }) = call.from(Who::Anyone)?.x1().await?;
-    let reports = alerts.iter().filter(|alert| alert.status == "firing").map(report).collect();
-    let counted = app.hub.store.write(move |tx| failures::count_fresh(tx, reports)).await?;
+    let reports: Vec<_> =
+        alerts.iter().filter(|alert| alert.status == "firing").map(report).collect();
+    let counted = app.hub.store.write(move |tx| failures::count_fresh(tx, &reports)).await?;
     Ok(answer(StatusCode::ACCEPTED, &Counted { counted }))
 }
 

@@ -7,8 +7,7 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
 use super::wire::{Reply, ok};
-use super::x1::status_of;
-use crate::callers::Who;
+use crate::calls::Terms;
 use crate::{Served, calls};
 
 /// A description in the making.
@@ -56,9 +55,9 @@ pub(super) async fn get() -> Reply {
 }
 
 impl Description {
-    pub(crate) fn x1<C: Served>(&mut self, who: Who) {
+    pub(crate) fn x1<C: Served>(&mut self, Terms { who, status, .. }: Terms) {
         let request = C::json_schema(&mut self.generator).to_value();
-        let mut operation = self.operation::<C::Answer>(&request, &[status_of::<C>().as_str()]);
+        let mut operation = self.operation::<C::Answer>(&request, &[status.as_str()]);
         operation["description"] = json!(format!("For {who}."));
         self.paths.insert(C::PATH.into(), json!({ "post": operation }));
     }

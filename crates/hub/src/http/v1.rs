@@ -40,11 +40,9 @@ async fn lease(State(app): State<App>, call: Incoming) -> Reply {
 
 async fn heartbeat(State(app): State<App>, call: Incoming) -> Reply {
     let (worker, v1::Holding { lease }) = call.from(Who::Workers)?.v1(MAX_BODY_BYTES).await?;
-    let extended = app
-        .hub
-        .store
-        .write(move |tx| Ok(v1::Extended { expires: leases::extend(tx, &worker, &lease)?, lease }));
-    Ok(ok(&extended.await?))
+    let token = lease.clone();
+    let expires = app.hub.store.write(move |tx| leases::extend(tx, &worker, &token)).await?;
+    Ok(ok(&v1::Extended { lease, expires }))
 }
 
 async fn complete(State(app): State<App>, call: Incoming) -> Reply {

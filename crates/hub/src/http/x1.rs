@@ -2,43 +2,36 @@
 
 use axum::Router;
 use axum::extract::State;
-use axum::http::StatusCode;
 use axum::routing::{get, post};
 use contract::Refusal;
-use contract::x1::{About, Call, Lease, Reports, Watch};
+use contract::x1::About;
 
 use super::wire::{Incoming, Reply, answer, ok};
 use super::{App, alertmanager};
-use crate::callers::Who;
+use crate::calls::Terms;
 use crate::{Served, calls};
 
 pub(super) fn routes() -> Router<App> {
     calls::routes().route("/x1", get(about)).route("/x1/alertmanager", post(alertmanager::receive))
 }
 
-pub(crate) fn route<C: Served>(who: Who) -> Router<App> {
+pub(crate) fn route<C: Served>(terms: Terms) -> Router<App> {
     let handler = async move |State(app): State<App>, call: Incoming| -> Reply {
         let (caller, request): (_, C) =
-            call.from(who)?.x1().await.map_err(|refusal| match refusal {
-                // Reports are written by hand, in other people's scripts.
-                Refusal::BadField if C::PATH == Reports::PATH => Refusal::BadReport,
+            call.from(terms.who)?.x1().await.map_err(|refusal| match refusal {
+                Refusal::BadField => terms.bad_field,
                 refusal => refusal,
             })?;
         let serving = request.serve(&app.hub, caller);
-        let served = if [Lease::PATH, Watch::PATH].contains(&C::PATH) {
+        let served = if terms.waits {
             // An empty list from a hub that is stopping would tell a draining worker that its work is done.
             app.stop.run_until_cancelled(serving).await.ok_or(Refusal::Busy)?
         } else {
             serving.await
         };
-        Ok(answer(status_of::<C>(), &served?))
+        Ok(answer(terms.status, &served?))
     };
     Router::new().route(C::PATH, post(handler))
-}
-
-/// The status of a call's answer.
-pub(super) fn status_of<C: Call>() -> StatusCode {
-    if C::PATH == Reports::PATH { StatusCode::ACCEPTED } else { StatusCode::OK }
 }
 
 async fn about(State(app): State<App>, _: Incoming) -> Reply {

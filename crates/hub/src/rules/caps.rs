@@ -41,7 +41,7 @@ fn admits_task(tx: &mut Tx, step: &Step) -> Result<bool> {
             task.fingerprint.short().parse().ok(),
         )
     };
-    failures::count_fresh(tx, vec![report])?;
+    failures::count_fresh(tx, &[report])?;
     Ok(false)
 }
 

@@ -71,7 +71,7 @@ fn health_by_steps(tx: &mut Tx, worker: &Name) -> Result<(Option<Health>, Option
 pub(crate) fn announce(
     tx: &mut Tx,
     worker: &Name,
-    Announce { instance, profile }: Announce,
+    Announce { instance, profile }: &Announce,
 ) -> Result<Announced> {
     check_batch(&profile.alerts)?;
     check_batch(&profile.mirrors)?;
@@ -79,7 +79,7 @@ pub(crate) fn announce(
     let (earlier, now) = (self::profile(tx, worker.as_str())?, tx.now);
     let sql = "UPDATE components SET seen_at = ?2, profile = ?3 WHERE name = ?1";
     tx.run(sql, &[worker, &now, &Json(&profile)])?;
-    leases::expire(tx, worker, &instance)?;
+    leases::expire(tx, worker, instance)?;
     let changed = earlier.is_none_or(|earlier| earlier.rules != profile.rules);
     let replayed = if changed { stops::replay(tx, worker, worker)? } else { 0 };
     match worker.as_str() {

@@ -45,7 +45,7 @@ pub(crate) fn pause(tx: &mut Tx, worker: &Name, request: &v1::Holding) -> Result
 }
 
 /// Serves `/x1/finish`.
-pub(crate) fn finish(tx: &mut Tx, worker: &Name, request: Finish) -> Result<Lost> {
+pub(crate) fn finish(tx: &mut Tx, worker: &Name, request: &Finish) -> Result<Lost> {
     check_batch(&request.outcomes)?;
     let end = |tx: &mut Tx, Outcome { lease, end }: &Outcome| {
         end_lease(tx, worker, lease, end, |tx, step| apply(tx, step, end))
@@ -55,12 +55,12 @@ pub(crate) fn finish(tx: &mut Tx, worker: &Name, request: Finish) -> Result<Lost
     if tx.apart(|tx| request.outcomes.iter().try_for_each(|outcome| end(tx, outcome)))?.is_ok() {
         return Ok(lost);
     }
-    for outcome in request.outcomes {
-        match tx.apart(|tx| end(tx, &outcome))? {
+    for outcome in &request.outcomes {
+        match tx.apart(|tx| end(tx, outcome))? {
             Ok(()) => {}
             // The hub's own trouble refuses the whole batch, so that the sender keeps it.
             Err(refusal) if refusal.status() >= 500 => return Err(refusal),
-            Err(refusal) => drop(lost.refused.insert(outcome.lease, refusal.into())),
+            Err(refusal) => drop(lost.refused.insert(outcome.lease.clone(), refusal.into())),
         }
     }
     Ok(lost)
@@ -99,7 +99,7 @@ fn apply(tx: &mut Tx, step: Step, end: &End) -> Result<()> {
             let incident = step.incident.as_ref().ok_or(Refusal::BadRecord)?;
             let v1::Incident { worker, code, .. } = incident.what.clone();
             step.remove(tx)?;
-            failures::count(tx, &[Report::new(worker, code, pattern, step.subject.parse().ok())])
+            failures::count(tx, &[&Report::new(worker, code, pattern, step.subject.parse().ok())])
         }
         (Kind::Source, End::Ran(run)) => sources::ran(tx, &step, run),
         (Kind::Task, End::Delivered(delivery)) => tasks::delivered(tx, &step, delivery),

@@ -16,13 +16,13 @@ const SELECT_TASKS: &str = "
     FROM failures";
 
 /// Serves `/x1/reports`.
-pub(crate) fn report(tx: &mut Tx, _: &Name, Reports { reports }: Reports) -> Result<Counted> {
-    check_batch(&reports)?;
+pub(crate) fn report(tx: &mut Tx, _: &Name, Reports { reports }: &Reports) -> Result<Counted> {
+    check_batch(reports)?;
     count_fresh(tx, reports).map(|counted| Counted { counted })
 }
 
 /// Counts the reports that are not repeats, and says how many those were.
-pub(crate) fn count_fresh(tx: &mut Tx, reports: Vec<Report>) -> Result<usize> {
+pub(crate) fn count_fresh(tx: &mut Tx, reports: &[Report]) -> Result<usize> {
     let mut fresh = Vec::with_capacity(reports.len());
     for report in reports {
         if report.id.as_deref().map_or(Ok(true), |id| is_new(tx, id))? {
@@ -42,11 +42,12 @@ fn is_new(tx: &mut Tx, id: &str) -> Result<bool> {
 }
 
 /// Masks and counts each report, touching each fingerprint's row once.
-pub(super) fn count(tx: &mut Tx, reports: &[Report]) -> Result<()> {
+pub(super) fn count(tx: &mut Tx, reports: &[&Report]) -> Result<()> {
     let mut tasks: Vec<Task> = Vec::new();
     let mut places = HashMap::new();
-    for report in reports {
-        let occurrence = occurrence(tx, report);
+    let patterns = tx.settings.masker.patterns(reports.iter().map(|report| &*report.message));
+    for (report, pattern) in reports.iter().zip(patterns) {
+        let occurrence = occurrence(tx, report, pattern.into_string());
         if let Some(&place) = places.get(&occurrence.fingerprint) {
             Task::add(&mut tasks[place], occurrence);
         } else {
@@ -59,26 +60,11 @@ pub(super) fn count(tx: &mut Tx, reports: &[Report]) -> Result<()> {
 }
 
 /// A report, as a task that has happened once.
-fn occurrence(tx: &Tx, report: &Report) -> Task {
+fn occurrence(tx: &Tx, report: &Report, pattern: String) -> Task {
     let Report { worker, code, .. } = report;
-    let pattern = tx.settings.masker.pattern(&report.message).into_string();
+    let fingerprint = Digest(fingerprint::digest(worker.as_str(), code.as_str(), &pattern));
     let at = report.at.map_or(tx.now, |at| at.min(tx.now));
-    Task {
-        repo: tx.settings.ownership.repository_of(worker).clone(),
-        fingerprint: Digest(fingerprint::digest(worker.as_str(), code.as_str(), &pattern)),
-        worker: worker.clone(),
-        code: *code,
-        pattern,
-        occurrences: 1,
-        open: true,
-        closed_at: None,
-        muted: false,
-        kind: report.kind.unwrap_or(Severity::Error),
-        first_seen: at,
-        last_seen: at,
-        affected: report.affects.iter().cloned().collect(),
-        delivery: None,
-    }
+    Task::once(report, pattern, fingerprint, &tx.settings.ownership, at)
 }
 
 fn add(tx: &mut Tx, more: Task) -> Result<()> {
@@ -122,7 +108,7 @@ pub(super) fn task(tx: &mut Tx, fingerprint: Digest) -> Result<Task> {
 }
 
 /// Serves the owner's list of tasks.
-pub(crate) fn list(tx: &mut Tx, _: &Name, ListTasks { after }: ListTasks) -> Result<Vec<Task>> {
+pub(crate) fn list(tx: &mut Tx, _: &Name, &ListTasks { after }: &ListTasks) -> Result<Vec<Task>> {
     let page = "WHERE number > COALESCE((SELECT number FROM failures WHERE fingerprint = ?1), 0)";
     tx.all(&format!("{SELECT_TASKS} {page} ORDER BY number LIMIT ?2"), &[&after, &MAX_BATCH])
 }
@@ -131,7 +117,7 @@ pub(crate) fn list(tx: &mut Tx, _: &Name, ListTasks { after }: ListTasks) -> Res
 pub(crate) fn recent(
     tx: &mut Tx,
     _: &Name,
-    RecentTasks { open, skip, limit }: RecentTasks,
+    &RecentTasks { open, skip, limit }: &RecentTasks,
 ) -> Result<Vec<Task>> {
     let clause = "WHERE open = ?1 ORDER BY last_seen DESC, number DESC LIMIT ?2 OFFSET ?3";
     tx.all(&format!("{SELECT_TASKS} {clause}"), &[&open, &limit.min(MAX_BATCH), &skip])

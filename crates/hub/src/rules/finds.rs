@@ -6,19 +6,20 @@ use contract::{Digest, ItemId, LinkKind, MAX_ADDRESS_BYTES, MAX_TITLE_BYTES, Nam
 use contract::{RecordId, Refusal, State};
 use serde_json::json;
 
-use super::known::Known;
+use super::known::{Keyed, Known};
+use super::records::Counter;
 use super::steps::Step;
 use super::{Result, check_batch, overview, records, repeats, require, sources};
 use crate::store::Tx;
 
 /// Serves `/x1/finds`.
-pub(crate) fn file(tx: &mut Tx, by: &Name, batch: Finds) -> Result<Vec<Verdict>> {
+pub(crate) fn file(tx: &mut Tx, by: &Name, batch: &Finds) -> Result<Vec<Verdict>> {
     let Finds { id, source, origin, rules, finds } = batch;
-    check_batch(&finds)?;
+    check_batch(finds)?;
     repeats::once(tx, &format!("finds/{id}"), &finds, Refusal::BadField, |tx| {
-        let verdicts = record_all(tx, by, &finds, (&source, origin), rules)?;
+        let verdicts = record_all(tx, by, finds, (source, *origin), *rules)?;
         let tally = overview::note_finds(tx, verdicts.iter().map(|it| it.verdict))?;
-        sources::add_to_tally(tx, &source, origin, tally)?;
+        sources::add_to_tally(tx, source, *origin, tally)?;
         Ok(verdicts)
     })
 }
@@ -43,24 +44,25 @@ fn record_all(
     rules: u32,
 ) -> Result<Vec<Verdict>> {
     finds.iter().try_for_each(check)?;
-    let mut known = Known::read(tx, finds)?;
-    let mut last: i64 = tx.one("SELECT last FROM counters WHERE name = 'items'", &[])?;
+    let finds: Vec<_> = finds.iter().map(Keyed::of).collect();
+    let mut known = Known::read(tx, &finds)?;
+    let (first, mut minted): (i64, i64) = (Counter::ITEMS.next(tx)?, 0);
     let mut verdicts = Vec::with_capacity(finds.len());
-    for find in finds {
-        let verdict = if let Some(earlier) = recognise(tx, &known, find, rules)? {
+    for keyed in finds {
+        let verdict = if let Some(earlier) = recognise(tx, &known, keyed, rules)? {
             earlier
         } else {
-            last += 1;
-            let id = ItemId::new(last).ok_or(Refusal::BadRecord)?;
-            NewItem::clean(find, source, origin, rules).insert(tx, id, State::Recorded)?;
+            let id = ItemId::new(first + minted).ok_or(Refusal::BadRecord)?;
+            minted += 1;
+            NewItem::clean(keyed, source, origin, rules).insert(tx, id, State::Recorded)?;
             records::begin(tx, RecordId::Item(id), State::Recorded, by, (SEXTANT, origin.lane()))?;
             Verdict { verdict: Novelty::New, id }
         };
-        sight(tx, verdict.id, source, &find.via)?;
-        known.learn(find, verdict);
+        sight(tx, verdict.id, source, &keyed.find.via)?;
+        known.learn(keyed, verdict);
         verdicts.push(verdict);
     }
-    tx.run("UPDATE counters SET last = ?1 WHERE name = 'items'", &[&last])?;
+    Counter::ITEMS.advance(tx, minted)?;
     Ok(verdicts)
 }
 
@@ -70,8 +72,9 @@ pub(super) fn settle(tx: &mut Tx, step: &Step, find: &Find, rules: u32) -> Resul
     let (RecordId::Item(id), State::Discovered) = step.record()? else {
         return Err(Refusal::MoveNotAllowed);
     };
-    let known = Known::apart_from(tx, find, id)?;
-    if let Some(first) = recognise(tx, &known, find, rules)? {
+    let keyed = Keyed::of(find);
+    let known = Known::apart_from(tx, keyed, id)?;
+    if let Some(first) = recognise(tx, &known, keyed, rules)? {
         let (source, via): (Name, String) =
             tx.one("SELECT source, via FROM items WHERE id = ?1", &[&id])?;
         sight(tx, first.id, &source, &via)?;
@@ -82,7 +85,7 @@ pub(super) fn settle(tx: &mut Tx, step: &Step, find: &Find, rules: u32) -> Resul
         "UPDATE items SET address = ?2, link = ?3, twin = ?4 WHERE id = ?1",
         &[&id, &find.address, &find.link, &find.twin],
     )?;
-    point(tx, &find.address, id, rules)?;
+    point(tx, keyed.key, id, rules)?;
     records::advance(tx, step, State::Recorded, None).map(drop)
 }
 
@@ -90,33 +93,34 @@ pub(super) fn settle(tx: &mut Tx, step: &Step, find: &Find, rules: u32) -> Resul
 pub(crate) fn try_out(
     tx: &mut Tx,
     _: &Name,
-    TryFinds { finds }: TryFinds,
+    TryFinds { finds }: &TryFinds,
 ) -> Result<Vec<Option<Verdict>>> {
-    check_batch(&finds)?;
+    check_batch(finds)?;
+    let finds: Vec<_> = finds.iter().map(Keyed::of).collect();
     let known = Known::read(tx, &finds)?;
-    Ok(finds.iter().map(|find| known.look_up(find)).collect())
+    Ok(finds.into_iter().map(|find| known.look_up(find)).collect())
 }
 
 /// Looks a find up, and keeps a twin's address as a mirror link.
-fn recognise(tx: &mut Tx, known: &Known, find: &Find, rules: u32) -> Result<Option<Verdict>> {
-    let found = known.look_up(find);
+fn recognise(tx: &mut Tx, known: &Known, keyed: Keyed, rules: u32) -> Result<Option<Verdict>> {
+    let found = known.look_up(keyed);
     if let Some(Verdict { verdict: Novelty::Mirror, id }) = found {
-        point(tx, &find.address, id, rules)?;
-        tx.insert("INSERT INTO mirrors VALUES (?1, ?2)", &[&id, &find.address])?;
+        point(tx, keyed.key, id, rules)?;
+        tx.insert("INSERT INTO mirrors VALUES (?1, ?2)", &[&id, &keyed.find.address])?;
     }
     Ok(found)
 }
 
-pub(super) fn item_at(tx: &mut Tx, address: &str) -> Result<Option<ItemId>> {
-    tx.maybe("SELECT item FROM address_keys WHERE key = ?1", &[&Digest::of(address)])
+pub(super) fn item_at(tx: &mut Tx, key: Digest) -> Result<Option<ItemId>> {
+    tx.maybe("SELECT item FROM address_keys WHERE key = ?1", &[&key])
 }
 
-/// Makes `address` lead to item `id`.
-fn point(tx: &mut Tx, address: &str, id: ItemId, rules: u32) -> Result<()> {
+/// Makes the address with this `key` lead to item `id`.
+fn point(tx: &mut Tx, key: Digest, id: ItemId, rules: u32) -> Result<()> {
     tx.insert(
         "INSERT INTO address_keys VALUES (?1, ?2, ?3)
          ON CONFLICT (key) DO UPDATE SET item = excluded.item, rules = excluded.rules",
-        &[&Digest::of(address), &id, &rules],
+        &[&key, &id, &rules],
     )
 }
 
@@ -131,6 +135,7 @@ pub(super) fn sight(tx: &mut Tx, id: ItemId, source: &Name, via: &str) -> Result
 
 /// An item that is about to be stored.
 pub(super) struct NewItem<'a> {
+    pub(super) key: Digest,
     pub(super) address: &'a str,
     pub(super) link: &'a str,
     pub(super) twin: Option<Digest>,
@@ -143,20 +148,31 @@ pub(super) struct NewItem<'a> {
 }
 
 impl<'a> NewItem<'a> {
-    fn clean(find: &'a Find, source: &'a Name, origin: Origin, rules: u32) -> Self {
+    fn clean(Keyed { find, key }: Keyed<'a>, source: &'a Name, origin: Origin, rules: u32) -> Self {
         let Find { address, link, twin, title, kind, via } = find;
-        Self { address, link, twin: Some(*twin), rules, title, source, origin, kind: *kind, via }
+        Self {
+            key,
+            address,
+            link,
+            twin: Some(*twin),
+            rules,
+            title,
+            source,
+            origin,
+            kind: *kind,
+            via,
+        }
     }
 
     pub(super) fn insert(&self, tx: &mut Tx, id: ItemId, state: State) -> Result<()> {
-        let Self { address, link, twin, rules, title, source, origin, kind, via } = self;
+        let Self { key, address, link, twin, rules, title, source, origin, kind, via } = self;
         let now = tx.now;
         tx.insert(
             "INSERT INTO items (id, state, address, link, twin, title, source, origin, kind, via, found_at)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
             &[&id, &state, address, link, twin, title, *source, origin, kind, via, &now],
         )?;
-        point(tx, address, id, *rules)
+        point(tx, *key, id, *rules)
     }
 }
 

@@ -3,9 +3,10 @@
 use contract::caller::TRAWL;
 use contract::v1::{self, Standing};
 use contract::x1::Novelty;
-use contract::{LinkKind, Name, Origin, RecordId, Refusal, State};
+use contract::{Digest, LinkKind, Name, Origin, RecordId, Refusal, State};
 
 use super::finds::{self, NewItem};
+use super::records::Counter;
 use super::{Result, overview, records, require, visitors};
 use crate::shield;
 use crate::store::Tx;
@@ -33,15 +34,26 @@ fn file(tx: &mut Tx, by: &Name, origin: Origin, item: &v1::NewItem) -> Result<St
     let source = &Name::fixed(origin.as_str());
     let via = told("via").filter(|via| finds::is_place(via)).unwrap_or(origin.as_str());
 
-    if let Some(id) = finds::item_at(tx, address)? {
+    let key = Digest::of(address);
+    if let Some(id) = finds::item_at(tx, key)? {
         finds::sight(tx, id, source, via)?;
         let state = tx.one("SELECT state FROM items WHERE id = ?1", &[&id])?;
         return Ok(Standing { duplicate: true, ..Standing::at_rest(RecordId::Item(id), state) });
     }
     let kind = told("kind").and_then(|kind| kind.parse().ok()).unwrap_or(LinkKind::Link);
-    let new =
-        NewItem { address, link: address, twin: None, rules: 0, title, source, origin, kind, via };
-    let id = records::mint(tx, "items")?;
+    let new = NewItem {
+        key,
+        address,
+        link: address,
+        twin: None,
+        rules: 0,
+        title,
+        source,
+        origin,
+        kind,
+        via,
+    };
+    let id = Counter::ITEMS.mint(tx)?;
     new.insert(tx, id, State::Discovered)?;
     finds::sight(tx, id, source, via)?;
     overview::note_finds(tx, [Novelty::New])?;

@@ -38,8 +38,8 @@ impl Conditions {
         }
     }
 
-    fn of(filter: ItemFilter) -> Result<Self> {
-        let text = filter.text.unwrap_or_default();
+    fn of(filter: &ItemFilter) -> Result<Self> {
+        let text = filter.text.as_deref().unwrap_or_default();
         require(
             text.len() <= ItemFilter::MAX_TEXT_BYTES && !text.contains('\0'),
             Refusal::BadField,
@@ -56,7 +56,7 @@ impl Conditions {
             }
         }
         let seen_by = "(origin = ? OR id IN (SELECT item FROM sightings WHERE source = ?))";
-        all.add(seen_by, filter.source);
+        all.add(seen_by, filter.source.clone());
         // Those clauses may read every row, and do so twice as fast if the marks' index is not used.
         all.add(if all.clauses.is_empty() { "mark = ?" } else { "mark || '' = ?" }, filter.mark);
         all.add("kind = ?", filter.kind);
@@ -97,8 +97,8 @@ fn get(tx: &mut Tx, id: ItemId) -> Result<Item> {
 }
 
 /// Serves the owner's list of items.
-pub(crate) fn list(tx: &mut Tx, _: &Name, request: ListItems) -> Result<Vec<Item>> {
-    let mut conditions = Conditions::of(request.filter)?;
+pub(crate) fn list(tx: &mut Tx, _: &Name, request: &ListItems) -> Result<Vec<Item>> {
+    let mut conditions = Conditions::of(&request.filter)?;
     let (beyond, order) = if request.newest_first { ("id < ?", "DESC") } else { ("id > ?", "") };
     conditions.add(beyond, request.after);
     let limit = request.limit.unwrap_or(MAX_BATCH).min(MAX_BATCH);
@@ -110,13 +110,13 @@ pub(crate) fn list(tx: &mut Tx, _: &Name, request: ListItems) -> Result<Vec<Item
 }
 
 /// Serves the owner's count of items.
-pub(crate) fn count(tx: &mut Tx, _: &Name, CountItems { filter }: CountItems) -> Result<u64> {
+pub(crate) fn count(tx: &mut Tx, _: &Name, CountItems { filter }: &CountItems) -> Result<u64> {
     let conditions = Conditions::of(filter)?;
     tx.one(&format!("SELECT COUNT(*) FROM items WHERE {}", conditions.sql()), &conditions.params())
 }
 
 /// Serves the owner's view of one item.
-pub(crate) fn show(tx: &mut Tx, _: &Name, ShowItem { id }: ShowItem) -> Result<ItemStory> {
+pub(crate) fn show(tx: &mut Tx, _: &Name, &ShowItem { id }: &ShowItem) -> Result<ItemStory> {
     Ok(ItemStory {
         item: get(tx, id)?,
         places: tx.all(
@@ -129,22 +129,30 @@ pub(crate) fn show(tx: &mut Tx, _: &Name, ShowItem { id }: ShowItem) -> Result<I
 }
 
 /// Serves the owner's keep and dismiss.
-pub(crate) fn mark(tx: &mut Tx, _: &Name, MarkItems { ids, mark }: MarkItems) -> Result<Vec<Item>> {
-    check_batch(&ids)?;
-    let mark_one = |id| {
-        if tx.run("UPDATE items SET mark = ?2 WHERE id = ?1 AND mark <> ?2", &[&id, &mark])? > 0 {
-            ledger::write(tx, &Change::Marked { id, mark })?;
+pub(crate) fn mark(
+    tx: &mut Tx,
+    _: &Name,
+    MarkItems { ids, mark }: &MarkItems,
+) -> Result<Vec<Item>> {
+    check_batch(ids)?;
+    let mark_one = |&id| {
+        if tx.run("UPDATE items SET mark = ?2 WHERE id = ?1 AND mark <> ?2", &[&id, mark])? > 0 {
+            ledger::write(tx, &Change::Marked { id, mark: *mark })?;
         }
         get(tx, id)
     };
-    ids.into_iter().map(mark_one).collect()
+    ids.iter().map(mark_one).collect()
 }
 
 /// Serves the owner's correction of a title.
-pub(crate) fn rename(tx: &mut Tx, _: &Name, RenameItem { id, title }: RenameItem) -> Result<Item> {
-    require(finds::is_title(&title), Refusal::BadField)?;
-    require(screen::marking_in_title(&title).is_none(), Refusal::Marked)?;
-    if tx.run("UPDATE items SET title = ?2 WHERE id = ?1 AND title <> ?2", &[&id, &title])? > 0 {
+pub(crate) fn rename(
+    tx: &mut Tx,
+    _: &Name,
+    &RenameItem { id, ref title }: &RenameItem,
+) -> Result<Item> {
+    require(finds::is_title(title), Refusal::BadField)?;
+    require(screen::marking_in_title(title).is_none(), Refusal::Marked)?;
+    if tx.run("UPDATE items SET title = ?2 WHERE id = ?1 AND title <> ?2", &[&id, title])? > 0 {
         ledger::write(tx, &Change::Renamed { id })?;
     }
     get(tx, id)

@@ -128,8 +128,7 @@ fn grant(tx: &mut Tx, mut step: Step, holder: Option<Name>) -> Result<Option<(St
     let token = format!("{}.{}", step.id, super::random()?.short());
     let grant = Grant { token, holder, expires_at: tx.now + tx.settings.lease };
     step.attempt += 1;
-    step.grant = Some(grant.clone());
-    step.save(tx)?;
+    step.save_grant(tx, &grant)?;
     Ok(Some((step, grant)))
 }
 
@@ -194,13 +193,13 @@ pub(crate) fn extend(tx: &mut Tx, worker: &Name, token: &str) -> Result<Timestam
 }
 
 /// Serves `/x1/heartbeat`.
-pub(crate) fn heartbeat(tx: &mut Tx, worker: &Name, request: x1::Heartbeat) -> Result<Lost> {
+pub(crate) fn heartbeat(tx: &mut Tx, worker: &Name, request: &x1::Heartbeat) -> Result<Lost> {
     check_batch(&request.leases)?;
     let mut lost = Lost::default();
-    for token in request.leases {
-        match extend(tx, worker, &token) {
+    for token in &request.leases {
+        match extend(tx, worker, token) {
             Err(refusal @ Refusal::LeaseNotHeld) => {
-                lost.refused.insert(token, refusal.into());
+                lost.refused.insert(token.clone(), refusal.into());
             }
             extended => drop(extended?),
         }

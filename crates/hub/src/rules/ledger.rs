@@ -30,7 +30,7 @@ pub(crate) fn last(tx: &mut Tx) -> Result<u64> {
 }
 
 /// Serves the owner's question of where the ledger ends.
-pub(crate) fn latest(tx: &mut Tx, _: &Name, _: LastEvent) -> Result<u64> {
+pub(crate) fn latest(tx: &mut Tx, _: &Name, _: &LastEvent) -> Result<u64> {
     last(tx)
 }
 

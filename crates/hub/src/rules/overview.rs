@@ -28,7 +28,7 @@ pub(super) fn note_finds(
 }
 
 /// Counts failures, for the chart and the metrics.
-pub(super) fn note_failures(tx: &mut Tx, reports: &[Report]) -> Result<()> {
+pub(super) fn note_failures(tx: &mut Tx, reports: &[&Report]) -> Result<()> {
     for code in Code::ALL {
         figures::add(
             tx,
@@ -52,7 +52,7 @@ fn note_activity(tx: &mut Tx, finds: u64, failures: u64) -> Result<()> {
     .map(drop)
 }
 
-pub(crate) fn get(tx: &mut Tx, _: &Name, _: GetOverview) -> Result<Overview> {
+pub(crate) fn get(tx: &mut Tx, _: &Name, _: &GetOverview) -> Result<Overview> {
     let since = tx.now - SignedDuration::from_hours(HOURS_SHOWN);
     let hours =
         tx.all("SELECT at, finds, failures FROM activity WHERE at > ?1 ORDER BY at", &[&since])?;

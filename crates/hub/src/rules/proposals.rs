@@ -37,7 +37,7 @@ pub(super) fn get(tx: &mut Tx, id: ProposalId) -> Result<Proposal> {
 pub(crate) fn list(
     tx: &mut Tx,
     _: &Name,
-    ListProposals { after, watched }: ListProposals,
+    &ListProposals { after, watched }: &ListProposals,
 ) -> Result<Vec<Proposal>> {
     let only = if watched {
         format!(
@@ -56,16 +56,16 @@ pub(crate) fn list(
 }
 
 /// Serves the list of proposals, newest first.
-pub(crate) fn recent(tx: &mut Tx, _: &Name, page: RecentProposals) -> Result<Vec<Proposal>> {
+pub(crate) fn recent(tx: &mut Tx, _: &Name, page: &RecentProposals) -> Result<Vec<Proposal>> {
     let RecentProposals { states, skip, limit } = page;
     let wanted = State::ALL.iter().filter(|state| states.contains(state));
     let wanted = wanted.map(|state| state.as_str()).collect::<Vec<_>>().join("', '");
     let clause = format!("state IN ('{wanted}') ORDER BY id DESC LIMIT ?1 OFFSET ?2");
-    select(tx, &clause, &[&limit.min(MAX_BATCH), &skip])
+    select(tx, &clause, &[limit.min(&MAX_BATCH), skip])
 }
 
 /// Serves the owner's decision, which plays Countersign's part.
-pub(crate) fn decide(tx: &mut Tx, by: &Name, Decide { id, approve }: Decide) -> Result<Proposal> {
+pub(crate) fn decide(tx: &mut Tx, by: &Name, &Decide { id, approve }: &Decide) -> Result<Proposal> {
     let status = get(tx, id)?.status;
     let step = Step::find(tx, Kind::Move, id)?;
     match step {
@@ -108,19 +108,19 @@ fn conclude(tx: &mut Tx, id: ProposalId, state: State, by: &Name) -> Result<()> 
 }
 
 /// Serves `/x1/publish`.
-pub(crate) fn publish(tx: &mut Tx, by: &Name, Publish { news }: Publish) -> Result<()> {
-    check_batch(&news)?;
-    news.into_iter().try_for_each(|news| match news {
-        News::EditLive { id } => conclude(tx, id, State::Live, by),
-        News::EditAbandoned { id } => conclude(tx, id, State::Declined, by),
+pub(crate) fn publish(tx: &mut Tx, by: &Name, Publish { news }: &Publish) -> Result<()> {
+    check_batch(news)?;
+    news.iter().try_for_each(|news| match news {
+        News::EditLive { id } => conclude(tx, *id, State::Live, by),
+        News::EditAbandoned { id } => conclude(tx, *id, State::Declined, by),
         News::TaskChanged { fingerprint } => {
-            failures::find(tx, fingerprint)?.map_or(Ok(()), |task| tasks::queue_delivery(tx, &task))
+            failures::find(tx, *fingerprint)?.map_or(Ok(()), |task| tasks::queue_delivery(tx, &task))
         }
         News::Element { target, text } => {
             require(text.len() <= News::MAX_TEXT_BYTES && !text.contains('\0'), Refusal::BadField)?;
-            if tx.settings.ownership.elements.contains_key(&target) {
+            if tx.settings.ownership.elements.contains_key(target) {
                 let sql = "INSERT INTO elements VALUES (?1, ?2) ON CONFLICT (target) DO UPDATE SET text = ?2";
-                tx.run(sql, &[&target, &text])?;
+                tx.run(sql, &[target, text])?;
             }
             Ok(())
         }

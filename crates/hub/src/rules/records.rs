@@ -2,18 +2,42 @@
 
 use contract::v1::{self, Standing};
 use contract::x1::{Change, Results, Work};
-use contract::{ItemId, Lane, LinkKind, Name, Object, ProposalId, RecordId, Refusal, State, table};
-use serde_json::json;
+use contract::{
+    EditKind, ItemId, Lane, LinkKind, Name, Object, ProposalId, RecordId, Refusal, State, caller,
+    table,
+};
 
 use super::steps::{Kind, Step};
 use super::{Result, ledger};
 use crate::store::{Column, FromRow, Json, Row, Tx};
 
-/// Takes the next id of `items` or `proposals`.
-pub(super) fn mint<T: Column>(tx: &mut Tx, counter: &str) -> Result<T> {
-    // `RETURNING` would do it in one statement, but SQLite builds a temporary table for that.
-    tx.run("UPDATE counters SET last = last + 1 WHERE name = ?1", &[&counter])?;
-    tx.one("SELECT last FROM counters WHERE name = ?1", &[&counter])
+/// The last id that was handed out of a kind. A rolled-back transaction takes its ids back with it.
+#[derive(Clone, Copy)]
+pub(super) struct Counter(&'static str);
+
+impl Counter {
+    pub(super) const ITEMS: Self = Self("items");
+    pub(super) const PROPOSALS: Self = Self("proposals");
+
+    pub(super) fn last<T: Column>(self, tx: &mut Tx) -> Result<T> {
+        tx.one("SELECT last FROM counters WHERE name = ?1", &[&self.0])
+    }
+
+    /// The id that [`mint`](Self::mint) would take.
+    pub(super) fn next<T: Column>(self, tx: &mut Tx) -> Result<T> {
+        tx.one("SELECT last + 1 FROM counters WHERE name = ?1", &[&self.0])
+    }
+
+    /// Takes `count` ids.
+    pub(super) fn advance(self, tx: &mut Tx, count: i64) -> Result<()> {
+        tx.run("UPDATE counters SET last = last + ?2 WHERE name = ?1", &[&self.0, &count]).map(drop)
+    }
+
+    pub(super) fn mint<T: Column>(self, tx: &mut Tx) -> Result<T> {
+        // `RETURNING` would do it in one statement, but SQLite builds a temporary table for that.
+        self.advance(tx, 1)?;
+        self.last(tx)
+    }
 }
 
 /// Notes a record that has just been inserted in `state`, and queues its first step.
@@ -97,19 +121,31 @@ pub(super) fn item_work(tx: &mut Tx, id: ItemId, state: State) -> Result<Work> {
     let mut results = Results::new();
     if clean {
         let v1::Found { source, title, .. } = &found;
-        let trawl =
-            json!({"source": source, "address": address, "title": title, "kind": kind, "via": via});
-        results = self::results(json!({ "trawl": trawl }));
+        let fields = [
+            ("source", source.as_str()),
+            ("address", &address),
+            ("title", title),
+            ("kind", kind.as_str()),
+            ("via", &via),
+        ];
+        let fields = fields.into_iter().map(|(name, value)| (name.into(), value.into()));
+        results.insert(caller::TRAWL.into(), fields.collect());
     }
     results.extend(stored);
     Ok(Work::Item { id, state, found, results })
 }
 
 pub(super) fn proposal_work(tx: &mut Tx, id: ProposalId, state: State) -> Result<Work> {
-    let (proposal, pointer, Json(results)) = tx.one(
+    let (mut proposal, pointer, Json(results)): (v1::Proposal, _, _) = tx.one(
         "SELECT target, repository, file, edit_kind, change, reason, pointer, results FROM proposals WHERE id = ?1",
         &[&id],
     )?;
+    // An edit is paused for a class that nothing knows, and correcting the map has to free it.
+    if proposal.edit_kind.parse::<EditKind>().is_err()
+        && let Some(element) = tx.settings.ownership.elements.get(&proposal.target)
+    {
+        proposal.edit_kind.clone_from(&element.kind);
+    }
     Ok(Work::Proposal { id, state, proposal, pointer, results })
 }
 

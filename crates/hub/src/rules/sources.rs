@@ -72,20 +72,24 @@ pub(super) fn add_to_tally(tx: &mut Tx, name: &Name, origin: Origin, tally: Tall
 pub(crate) fn checkpoint(
     tx: &mut Tx,
     worker: &Name,
-    Checkpoint { lease, cursor }: Checkpoint,
+    Checkpoint { lease, cursor }: &Checkpoint,
 ) -> Result<()> {
-    let step = leases::held(tx, worker, &lease)?;
+    let step = leases::held(tx, worker, lease)?;
     require(step.kind == Kind::Source, Refusal::MoveNotAllowed)?;
     tx.run("UPDATE sources SET cursor = ?2 WHERE name = ?1", &[&step.subject, &Json(cursor)])
         .map(drop)
 }
 
 /// Serves the owner's "run now". A source that is running is left to finish.
-pub(crate) fn run_now(tx: &mut Tx, _: &Name, RunSources { name }: RunSources) -> Result<Vec<Name>> {
+pub(crate) fn run_now(
+    tx: &mut Tx,
+    _: &Name,
+    RunSources { name }: &RunSources,
+) -> Result<Vec<Name>> {
     let mut names: Vec<Name> = tx.all("SELECT name FROM sources ORDER BY position", &[])?;
     if let Some(name) = name {
-        require(names.contains(&name), Refusal::NoSuchRecord)?;
-        names = vec![name];
+        require(names.contains(name), Refusal::NoSuchRecord)?;
+        names = vec![name.clone()];
     }
     for name in &names {
         if !Step::find(tx, Kind::Source, name)?.is_some_and(|step| step.is_running(tx)) {
@@ -108,7 +112,7 @@ pub(super) fn ran(tx: &mut Tx, step: &Step, run: &SourceRun) -> Result<()> {
         let message = "a source that used to yield now finds no links";
         failures::count(
             tx,
-            &[Report::new(step.worker.clone(), Code::Parse, message, Some(step.subject()?))],
+            &[&Report::new(step.worker.clone(), Code::Parse, message, Some(step.subject()?))],
         )?;
     }
     ended(tx, step, None)?.replace(tx)
@@ -125,7 +129,7 @@ pub(super) fn ended(tx: &mut Tx, step: &Step, code: Option<Code>) -> Result<Step
 }
 
 /// Serves the owner's list of sources.
-pub(crate) fn list(tx: &mut Tx, _: &Name, _: ListSources) -> Result<Vec<Source>> {
+pub(crate) fn list(tx: &mut Tx, _: &Name, _: &ListSources) -> Result<Vec<Source>> {
     let mut sources: Vec<Source> = tx.all(
         "SELECT name, origin, last_run, last_success, new_finds, known_finds, mirror_finds, refused, notes
          FROM sources ORDER BY position",

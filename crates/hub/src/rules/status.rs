@@ -5,6 +5,7 @@ use contract::x1::{GetStatus, MAX_BATCH, Status, Stopped};
 use contract::{Code, Lane, Name};
 use jiff::Timestamp;
 
+use super::records::Counter;
 use super::steps::Step;
 use super::{Result, components, ledger};
 use crate::store::Tx;
@@ -49,10 +50,10 @@ pub(crate) fn backlog(tx: &mut Tx, counting: Counting) -> Result<Backlog> {
 }
 
 /// Serves the owner's status.
-pub(crate) fn get(tx: &mut Tx, _: &Name, _: GetStatus) -> Result<Status> {
+pub(crate) fn get(tx: &mut Tx, _: &Name, _: &GetStatus) -> Result<Status> {
     let stopped = Step::select(tx, "code IS NOT NULL ORDER BY id LIMIT ?1", &[&MAX_BATCH])?;
     Ok(Status {
-        items: tx.one("SELECT last FROM counters WHERE name = 'items'", &[])?,
+        items: Counter::ITEMS.last(tx)?,
         open_tasks: tx.one("SELECT COUNT(*) FROM failures WHERE open = 1", &[])?,
         depths: backlog(tx, Counting::ConnectedWorkers)?.depths,
         stopped_count: tx.one("SELECT COUNT(*) FROM steps WHERE code IS NOT NULL", &[])?,

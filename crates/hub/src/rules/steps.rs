@@ -263,6 +263,16 @@ impl Step {
         Ok(())
     }
 
+    /// As [`save`](Self::save) for a step that has only been granted, which leaves it where it is in line.
+    pub(super) fn save_grant(&self, tx: &mut Tx, grant: &Grant) -> Result<()> {
+        let Grant { token, holder, expires_at } = grant;
+        tx.run(
+            "UPDATE steps SET attempt = ?2, lapses = ?3, lease = ?4, holder = ?5, expires_at = ?6 WHERE id = ?1",
+            &[&self.id, &self.attempt, &self.lapses, token, holder, expires_at],
+        )
+        .map(drop)
+    }
+
     pub(super) fn remove(&self, tx: &mut Tx) -> Result<()> {
         let sql = "DELETE FROM steps WHERE subject = ?1 AND kind = ?2 AND queue = ?3";
         tx.run(sql, &[&self.subject, &self.kind, &self.queue]).map(drop)

@@ -125,7 +125,7 @@ fn count(tx: &mut Tx, step: &Step, severity: Severity) -> Result<()> {
         .ok()
         .filter(|_| !matches!(step.kind, Kind::Task | Kind::Alert | Kind::Submission));
     let report = Report::new(step.worker.clone(), *code, &message, affects);
-    failures::count(tx, &[Report { kind: Some(severity), ..report }])
+    failures::count(tx, &[&Report { kind: Some(severity), ..report }])
 }
 
 /// Serves `/v1/release`, which knows only held records.
@@ -139,15 +139,13 @@ pub(crate) fn release_held(tx: &mut Tx, by: &Name, id: RecordId) -> Result<Stand
 }
 
 /// Serves the owner's release, which knows every step that has failed.
-pub(crate) fn release(tx: &mut Tx, by: &Name, request: Release) -> Result<Released> {
+pub(crate) fn release(tx: &mut Tx, by: &Name, request: &Release) -> Result<Released> {
     let mut steps = Step::select(tx, "code IS NOT NULL AND lease IS NULL ORDER BY id", &[])?;
-    if let Some(id) = request.id {
+    if let Some(id) = &request.id {
         let abbreviates = |step: &Step| {
-            step.kind == Kind::Task
-                && id.len() >= SHORT_FINGERPRINT
-                && step.subject.starts_with(&id)
+            step.kind == Kind::Task && id.len() >= SHORT_FINGERPRINT && step.subject.starts_with(id)
         };
-        steps.retain(|step| step.subject == id || abbreviates(step));
+        steps.retain(|step| step.subject == *id || abbreviates(step));
         require(!steps.is_empty(), Refusal::NothingStopped)?;
     }
     resume_all(tx, steps, by).map(|released| Released { released })

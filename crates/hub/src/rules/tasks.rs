@@ -9,7 +9,7 @@ use contract::{Digest, Name, Refusal};
 use jiff::{SignedDuration, Timestamp};
 
 use super::steps::{Kind, Step};
-use super::{Result, alerts, failures, figures, ledger, require};
+use super::{Result, alerts, failures, figures, ledger, mirrors, require};
 use crate::store::{Json, Tx};
 
 /// The least time between two writes of one task, so that a storm is a few of them.
@@ -41,6 +41,7 @@ pub(super) fn delivered(tx: &mut Tx, step: &Step, delivery: &Delivery) -> Result
     let (fingerprint, now): (Digest, _) = (step.subject()?, tx.now);
     let mut task = failures::task(tx, fingerprint)?;
     let closed_by_owner = task.closed_at > delivered_at(tx, fingerprint)?;
+    let was_open = task.delivery.as_ref().map(Delivery::is_open);
     let news = task.follow(delivery.clone(), closed_by_owner, now);
     step.remove(tx)?;
     figures::add(tx, figures::TASK, 1)?;
@@ -51,6 +52,9 @@ pub(super) fn delivered(tx: &mut Tx, step: &Step, delivery: &Delivery) -> Result
     )?;
     let (occurrences, open) = (delivery.occurrences, delivery.is_open());
     ledger::write(tx, &Change::Task { fingerprint, occurrences, open })?;
+    if was_open != Some(open) {
+        mirrors::hurry(tx, task.repo.as_str())?;
+    }
     if !task.is_delivered() {
         queue_delivery(tx, &task)?;
     }
@@ -61,7 +65,7 @@ pub(super) fn delivered(tx: &mut Tx, step: &Step, delivery: &Delivery) -> Result
 pub(crate) fn update(
     tx: &mut Tx,
     _: &Name,
-    UpdateTask { task, action }: UpdateTask,
+    UpdateTask { task, action }: &UpdateTask,
 ) -> Result<Task> {
     require((SHORT_FINGERPRINT..=64).contains(&task.len()), Refusal::NoSuchRecord)?;
     let [low, high] =

@@ -12,12 +12,15 @@ pub(crate) const PREFIX: &str = "lgr_";
 pub(crate) fn issue(
     tx: &mut Tx,
     _: &Name,
-    IssueToken { caller }: IssueToken,
+    IssueToken { caller }: &IssueToken,
 ) -> Result<IssuedToken> {
     let secret = format!("{PREFIX}{}", super::random()?);
     let (key, issued_at) = (Digest::of(&secret), tx.now);
-    tx.run("INSERT INTO tokens VALUES (?1, ?2, ?3)", &[&key, &caller, &issued_at])?;
-    Ok(IssuedToken { token: secret, about: Token { id: key.short(), caller, issued_at } })
+    tx.run("INSERT INTO tokens VALUES (?1, ?2, ?3)", &[&key, caller, &issued_at])?;
+    Ok(IssuedToken {
+        token: secret,
+        about: Token { id: key.short(), caller: caller.clone(), issued_at },
+    })
 }
 
 fn all(tx: &mut Tx) -> Result<Vec<(Digest, Token)>> {
@@ -29,14 +32,14 @@ fn all(tx: &mut Tx) -> Result<Vec<(Digest, Token)>> {
         .collect())
 }
 
-pub(crate) fn list(tx: &mut Tx, _: &Name, _: ListTokens) -> Result<Vec<Token>> {
+pub(crate) fn list(tx: &mut Tx, _: &Name, _: &ListTokens) -> Result<Vec<Token>> {
     Ok(all(tx)?.into_iter().map(|(_, token)| token).collect())
 }
 
-pub(crate) fn revoke(tx: &mut Tx, RevokeTokens { which }: RevokeTokens) -> Result<Vec<Token>> {
+pub(crate) fn revoke(tx: &mut Tx, RevokeTokens { which }: &RevokeTokens) -> Result<Vec<Token>> {
     let mut revoked = Vec::new();
     for (key, token) in all(tx)? {
-        if which == *token.id || which == token.caller {
+        if *which == *token.id || *which == token.caller {
             tx.run("DELETE FROM tokens WHERE key = ?1", &[&key])?;
             revoked.push(token);
         }

@@ -7,6 +7,7 @@ use contract::x1::{Accepted, Edit, Fate, Find, FromVisitor, GetReceipt, MAX_SUBM
 use contract::x1::{GetElements, Novelty, Receipt, Suggestion, Work};
 use contract::{Digest, ItemId, Lane, Name, Origin, ProposalId, RecordId, Refusal, State};
 
+use super::records::Counter;
 use super::steps::{Kind, Step};
 use super::{Result, alerts, finds, overview, proposals, records, require};
 use crate::shield;
@@ -70,11 +71,11 @@ fn take(
 pub(crate) fn suggest(
     tx: &mut Tx,
     _: &Name,
-    FromVisitor { form, visitor }: FromVisitor<Suggestion>,
+    FromVisitor { form, visitor }: &FromVisitor<Suggestion>,
 ) -> Result<Result<Accepted>> {
     let Suggestion { address, title, pow, honeypot } = &form;
     let fields = [Origin::SiteForm.as_str(), title, address];
-    take(tx, &Form { fields, pow, honeypot, visitor: &visitor }, |tx, receipt| {
+    take(tx, &Form { fields, pow, honeypot, visitor: visitor }, |tx, receipt| {
         require(!address.trim().is_empty() && !address.contains('\0'), Refusal::BadField)?;
         let title = screen::strip_markup(title);
         require(
@@ -94,19 +95,19 @@ pub(crate) fn suggest(
 pub(crate) fn edit(
     tx: &mut Tx,
     by: &Name,
-    FromVisitor { form, visitor }: FromVisitor<Edit>,
+    FromVisitor { form, visitor }: &FromVisitor<Edit>,
 ) -> Result<Result<Accepted>> {
     let Edit { target, change, reason, pow, honeypot } = &form;
     let taken = take(
         tx,
-        &Form { fields: [target, change, reason], pow, honeypot, visitor: &visitor },
+        &Form { fields: [target, change, reason], pow, honeypot, visitor: visitor },
         |tx, receipt| {
-            let id = propose(tx, by, &form)?;
+            let id = propose(tx, by, form)?;
             tx.run("INSERT INTO receipts (receipt, proposal) VALUES (?1, ?2)", &[receipt, &id])?;
             Ok(Some(id))
         },
     )?;
-    let next = tx.one("SELECT last + 1 FROM counters WHERE name = 'proposals'", &[])?;
+    let next = Counter::PROPOSALS.next(tx)?;
     Ok(taken.map(|taken| Accepted { id: taken.id.or(Some(next)), ..taken }))
 }
 
@@ -114,7 +115,7 @@ fn propose(tx: &mut Tx, by: &Name, edit: &Edit) -> Result<ProposalId> {
     let element = tx.settings.ownership.elements.get(&edit.target).ok_or(Refusal::UnknownTarget)?;
     let (change, reason) = (shield::plain_text(&edit.change)?, shield::plain_text(&edit.reason)?);
     require(!change.is_empty(), Refusal::BadField)?;
-    let (id, state, now) = (records::mint(tx, "proposals")?, State::PendingApproval, tx.now);
+    let (id, state, now) = (Counter::PROPOSALS.mint(tx)?, State::PendingApproval, tx.now);
     tx.run(
         "INSERT INTO proposals (id, state, target, repository, file, edit_kind, pointer, change, reason, proposed_at)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
@@ -166,16 +167,16 @@ fn conclude(
 pub(crate) fn receipt(
     tx: &mut Tx,
     _: &Name,
-    GetReceipt { receipt }: GetReceipt,
+    GetReceipt { receipt }: &GetReceipt,
 ) -> Result<Receipt> {
     let sql = "SELECT proposal, fate, item, reason FROM receipts WHERE receipt = ?1";
-    match tx.maybe::<(Option<ProposalId>, Option<Fate>, _, _)>(sql, &[&receipt])? {
+    match tx.maybe::<(Option<ProposalId>, Option<Fate>, _, _)>(sql, &[receipt])? {
         Some((Some(id), ..)) => {
             let proposal = proposals::get(tx, id)?;
             Ok(Receipt::Edit { status: proposal.status, id, target: proposal.edit.target })
         }
         Some((None, Some(status), id, reason)) => Ok(Receipt::Link { status, id, reason }),
-        _ if shield::is_decoy(&secret(tx)?, &receipt) => {
+        _ if shield::is_decoy(&secret(tx)?, receipt) => {
             Ok(Receipt::Link { status: Fate::Pending, id: None, reason: None })
         }
         _ => Err(Refusal::NoSuchRecord),
@@ -183,7 +184,7 @@ pub(crate) fn receipt(
 }
 
 /// Says what each element reads today.
-pub(crate) fn elements(tx: &mut Tx, _: &Name, _: GetElements) -> Result<BTreeMap<String, String>> {
+pub(crate) fn elements(tx: &mut Tx, _: &Name, _: &GetElements) -> Result<BTreeMap<String, String>> {
     let mut texts = BTreeMap::from_iter(tx.all("SELECT target, text FROM elements", &[])?);
     // An element that has left the map is no longer for the public.
     texts.retain(|target, _| tx.settings.ownership.elements.contains_key(target));

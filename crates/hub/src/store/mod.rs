@@ -139,7 +139,7 @@ impl Store {
     /// Runs a rule that leases steps: beside other hubs' claims if it can, and otherwise as a write.
     pub(crate) async fn claim<T: Send + 'static>(
         &self,
-        rule: impl FnOnce(&mut Tx) -> Result<T, Refusal> + Clone + Send + 'static,
+        rule: impl Fn(&mut Tx) -> Result<T, Refusal> + Clone + Send + 'static,
     ) -> Result<T, Refusal> {
         if let Some(claimer) = &self.claimer {
             match claimer.call(rule.clone()).await {
@@ -150,10 +150,10 @@ impl Store {
         self.write(rule).await
     }
 
-    /// Runs `rule`, and answers once what it did is durable.
+    /// Runs `rule`, and answers once what it did is durable. It may be undone and run again first.
     pub(crate) async fn write<T: Send + 'static>(
         &self,
-        rule: impl FnOnce(&mut Tx) -> Result<T, Refusal> + Send + 'static,
+        rule: impl Fn(&mut Tx) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, Refusal> {
         let written = self.writer.call(rule).await;
         if matches!(written, Err(Refusal::DiskFull | Refusal::StoreSlow)) {
@@ -186,7 +186,7 @@ impl Store {
     /// As [`write`](Self::write), for a rule whose inner refusal does not undo what it did.
     pub(crate) async fn write_regardless<T: Send + 'static>(
         &self,
-        rule: impl FnOnce(&mut Tx) -> Result<Result<T, Refusal>, Refusal> + Send + 'static,
+        rule: impl Fn(&mut Tx) -> Result<Result<T, Refusal>, Refusal> + Send + 'static,
     ) -> Result<T, Refusal> {
         self.write(rule).await?
     }
@@ -194,7 +194,7 @@ impl Store {
     /// Runs `rule` on a snapshot of what is committed.
     pub(crate) async fn read<T: Send + 'static>(
         &self,
-        rule: impl FnOnce(&mut Tx) -> Result<T, Refusal> + Send + 'static,
+        rule: impl Fn(&mut Tx) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, Refusal> {
         self.readers.call(rule).await
     }
@@ -227,5 +227,31 @@ impl Store {
             };
             let _ = timeout_at(wake_at.min(deadline), heard).await;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_refused_call_is_undone_alone_among_those_that_share_its_commit() {
+        let folder = tempfile::tempdir().unwrap();
+        let settings = Arc::new(Settings::read(&settings::File::default()).unwrap());
+        let store = Store::open(folder.path(), &settings, Clock::system()).unwrap();
+        let add = |tx: &mut Tx, label: &str| tx.run("INSERT INTO totals VALUES (?1, 1)", &[&label]);
+        // The first call holds the writer until the others are waiting behind it.
+        let (gate, opened) = std::sync::mpsc::channel::<()>();
+        let answers = tokio::join!(
+            biased;
+            store.write(move |tx| opened.recv().map_or_else(|_| add(tx, "first"), |()| Ok(0))),
+            store.write(move |tx| add(tx, "refused").and(Err::<u64, _>(Refusal::BadField))),
+            store.write(move |tx| add(tx, "last")),
+            async { drop(gate) },
+        );
+        assert_eq!(answers, (Ok(1), Err(Refusal::BadField), Ok(1), ()));
+        let kept =
+            store.read(|tx| tx.all::<String>("SELECT label FROM totals ORDER BY label", &[]));
+        assert_eq!(kept.await.unwrap(), ["first", "last"]);
     }
 }

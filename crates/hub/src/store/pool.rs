@@ -19,26 +19,35 @@ const MAX_GROUP: usize = 128;
 
 /// A call on its way through a pool, with its result's type hidden.
 trait Job: Send {
+    /// Only the last run counts: any before it has been rolled back.
     fn run(&mut self, tx: &mut Tx) -> Result<(), Refusal>;
+
+    /// Replaces its result, as when an insert that the driver had put off fails.
+    fn refuse(&mut self, refusal: Refusal);
 
     /// Answers the caller, now that the transaction has ended.
     fn answer(self: Box<Self>, committed: Result<(), Refusal>);
 }
 
 struct Call<F, T> {
-    rule: Option<F>,
+    rule: F,
     result: Result<T, Refusal>,
     caller: oneshot::Sender<Result<T, Refusal>>,
 }
 
-impl<F: FnOnce(&mut Tx) -> Result<T, Refusal> + Send, T: Send> Job for Call<F, T> {
+impl<F: Fn(&mut Tx) -> Result<T, Refusal> + Send, T: Send> Job for Call<F, T> {
     fn run(&mut self, tx: &mut Tx) -> Result<(), Refusal> {
         // A caller that has gone would never hear of the lease it had been given.
-        if let Some(rule) = self.rule.take().filter(|_| !self.caller.is_closed()) {
-            self.result =
-                catch_unwind(AssertUnwindSafe(|| rule(tx))).unwrap_or(Err(Refusal::Unexpected));
-        }
+        self.result = if self.caller.is_closed() {
+            Err(Refusal::Busy)
+        } else {
+            catch_unwind(AssertUnwindSafe(|| (self.rule)(tx))).unwrap_or(Err(Refusal::Unexpected))
+        };
         self.result.as_ref().map(drop).map_err(|refusal| *refusal)
+    }
+
+    fn refuse(&mut self, refusal: Refusal) {
+        self.result = Err(refusal);
     }
 
     fn answer(self: Box<Self>, committed: Result<(), Refusal>) {
@@ -66,9 +75,7 @@ impl Connection {
             let committed =
                 self.transact(&mut group, std::iter::from_fn(waiting).take(room), &mut signals);
             if committed.is_err() {
-                // This fails only if there is nothing left to roll back.
-                let _ = self.driver.execute("ROLLBACK", &[]);
-                signals.clear();
+                self.roll_back(&mut signals);
             }
             for job in group {
                 job.answer(committed);
@@ -80,24 +87,49 @@ impl Connection {
     }
 
     /// Runs the one call in `group`, and then adds `others` for as long as any is waiting.
+    ///
+    /// A savepoint copies each page that its call touches, and few calls are refused. So a group is
+    /// first run with none, and run again with them if one call has to be undone.
     fn transact(
         &mut self,
         group: &mut Vec<Box<dyn Job>>,
-        others: impl Iterator<Item = Box<dyn Job>>,
+        mut others: impl Iterator<Item = Box<dyn Job>>,
         signals: &mut Vec<Signal>,
     ) -> Result<(), Refusal> {
-        self.driver.begin(self.access)?;
-        let (now, settings) = (self.clock.now(), &*self.settings);
-        let mut tx = Tx { now, settings, access: self.access, driver: &mut *self.driver, signals };
-        // The first has nothing to spoil, and a savepoint copies every page that a large batch touches.
-        group.iter_mut().try_for_each(|first| first.run(&mut tx))?;
-        for mut job in others {
-            let ran = tx.apart(|tx| job.run(tx));
+        let mut tx = self.begin(signals)?;
+        let mut ran = group.iter_mut().try_for_each(|first| first.run(&mut tx));
+        while ran.is_ok()
+            && let Some(mut job) = others.next()
+        {
+            ran = job.run(&mut tx);
             group.push(job);
-            let _kept_by_the_job = ran?;
+        }
+        match ran.and_then(|()| Ok(tx.driver.flush()?)) {
+            Err(_) if group.len() > 1 => {
+                self.roll_back(signals);
+                let mut tx = self.begin(signals)?;
+                for job in group {
+                    if let Err(refusal) = tx.apart(|tx| job.run(tx))? {
+                        job.refuse(refusal);
+                    }
+                }
+            }
+            ran => ran?,
         }
         signals.iter().try_for_each(|signal| self.driver.tell_others(signal))?;
         Ok(self.driver.execute("COMMIT", &[]).map(drop)?)
+    }
+
+    fn begin<'a>(&'a mut self, signals: &'a mut Vec<Signal>) -> Result<Tx<'a>, Refusal> {
+        self.driver.begin(self.access)?;
+        let (now, settings) = (self.clock.now(), &*self.settings);
+        Ok(Tx { now, settings, access: self.access, driver: &mut *self.driver, signals })
+    }
+
+    fn roll_back(&mut self, signals: &mut Vec<Signal>) {
+        // This fails only if there is nothing left to roll back.
+        let _ = self.driver.execute("ROLLBACK", &[]);
+        signals.clear();
     }
 }
 
@@ -123,10 +155,10 @@ impl Pool {
 
     pub(super) async fn call<T: Send + 'static>(
         &self,
-        rule: impl FnOnce(&mut Tx) -> Result<T, Refusal> + Send + 'static,
+        rule: impl Fn(&mut Tx) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, Refusal> {
         let (caller, answer) = oneshot::channel();
-        let call = Call { rule: Some(rule), result: Err(Refusal::Unexpected), caller };
+        let call = Call { rule, result: Err(Refusal::Unexpected), caller };
         let jobs = self.jobs.as_ref().ok_or(Refusal::Busy)?;
         jobs.try_send(Box::new(call)).map_err(|_| Refusal::Busy)?;
         answer.await.unwrap_or(Err(Refusal::Unexpected))

@@ -140,3 +140,21 @@ async fn alertmanager_may_post_the_same_firing_again_and_again() {
     let task = &hub.owner("tasks").await[0];
     assert_eq!((&task["worker"], &task["occurrences"]), (&json!("node"), &json!(3)));
 }
+
+#[tokio::test]
+async fn a_task_that_opens_or_closes_brings_its_mirror_forward_and_a_new_count_does_not() {
+    let mut world = World::new().await;
+    let mirrors = json!([{"repo": "cron", "every_ms": 86_400_000}]);
+    world.hub.announce("bellbuoy", "v1", json!({"mirrors": mirrors})).await;
+    let is_looked_at = async |world: &mut World| {
+        world.settle().await;
+        let Some(step) = world.hub.take("bellbuoy", "mirrors").await.pop() else { return false };
+        world.hub.finish("bellbuoy", &step, json!({"end": "mirrored", "changed": false})).await;
+        true
+    };
+    assert!(is_looked_at(&mut world).await);
+    world.fail(json!({})).await;
+    assert!(!is_looked_at(&mut world).await);
+    world.owner("close").await;
+    assert!(is_looked_at(&mut world).await);
+}

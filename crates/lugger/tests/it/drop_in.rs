@@ -143,7 +143,7 @@ fn a_worker_set_up_by_variables_answers_probes_and_follows_a_rotated_token() {
     // An outage is no sign of a plain Muster.
     platform.block("/x1");
     let mut trawl = platform.site.start("trawl work -idle 20ms -drain=false");
-    trawl.await_output("cannot reach the hub");
+    trawl.await_output("cannot connect to the hub");
     assert_eq!((get("/healthz").0, get("/readyz").0), (200, 503));
     assert!(platform.relay.calls("/v1").is_empty());
     platform.block("");

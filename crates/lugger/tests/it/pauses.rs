@@ -60,6 +60,19 @@ fn an_unknown_class_pauses_shows_in_p1_and_opens_one_task() {
 }
 
 #[test]
+fn correcting_the_class_in_the_map_frees_the_edit() {
+    let site = site("CODE");
+    let hub = site.serve("lugger hub");
+    approve(&site, "site.note");
+    assert_eq!(deliver(&site, "ownership_map.json"), "failed");
+    drop(hub);
+
+    map(&site, "ownership_map.json", "site.note", "DATA");
+    let _hub = site.serve("lugger hub");
+    assert_eq!(deliver(&site, "ownership_map.json"), "building");
+}
+
+#[test]
 fn an_unknown_target_stays_in_p1_until_bellbuoy_starts_with_a_map_that_has_it() {
     let site = site("DATA");
     map(&site, "older.json", "site.other", "DATA");

@@ -1,7 +1,7 @@
 //! The count of each kind of incident, and the tasks and alerts that are owed for it. No I/O.
 
 use contract::v1::Incident;
-use contract::x1::{Alert, AlertReason, Delivery, End, Severity, Task, Topic, Work};
+use contract::x1::{Alert, AlertReason, Delivery, End, Report, Task, Topic, Work};
 use contract::{Code, Digest, Name, OwnershipMap, RecordId};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -165,22 +165,9 @@ pub(super) fn occurrence(
     owners: &OwnershipMap,
     now: Timestamp,
 ) -> Task {
-    Task {
-        repo: owners.repository_of(worker).clone(),
-        fingerprint: Digest(fingerprint::digest(worker.as_str(), code.as_str(), pattern)),
-        worker: worker.clone(),
-        code: *code,
-        pattern: pattern.to_owned(),
-        occurrences: 1,
-        open: true,
-        closed_at: None,
-        muted: false,
-        kind: Severity::Error,
-        first_seen: now,
-        last_seen: now,
-        affected: id.to_string().parse().into_iter().collect(),
-        delivery: None,
-    }
+    let report = Report::new(worker.clone(), *code, pattern, id.to_string().parse().ok());
+    let fingerprint = Digest(fingerprint::digest(worker.as_str(), code.as_str(), pattern));
+    Task::once(&report, pattern.to_owned(), fingerprint, owners, now)
 }
 
 fn push_within_limit<T>(list: &mut Vec<T>, value: T) {
