@@ -1,6 +1,7 @@
 //! Finds the link in one cell: typed, hidden behind its text, in Markdown or in a sentence.
 
 use linkify::{LinkFinder, LinkKind};
+use serde::{Deserialize, Serialize};
 
 use crate::Flaw;
 use crate::export::unguarded;
@@ -12,7 +13,7 @@ const EMPTY_LABELS: [&str; 10] =
 /// What sets a title apart from its address, or starts an item in a list.
 const SEPARATORS: [char; 12] = ['-', '–', '—', ':', '|', '*', '•', ',', ';', '<', '>', '#'];
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Cell {
     /// As it was saved, which in a text file may be a formula.
     pub(crate) text: String,
@@ -20,7 +21,7 @@ pub(crate) struct Cell {
 }
 
 /// A link that a click on the cell follows.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Hyperlink {
     pub(crate) target: String,
     /// What a formula shows in its own place.

@@ -29,6 +29,7 @@ mod export;
 mod formula;
 mod layout;
 mod row;
+mod stash;
 mod text;
 mod workbook;
 
@@ -70,7 +71,7 @@ pub struct Choices {
     pub sheet: Option<String>,
 }
 
-/// A list of links, as an iterator over all its rows. Text streams; a workbook is held in memory.
+/// A list of links, as an iterator over all its rows. Text streams; a workbook is held in memory, deflated.
 pub struct Sheet<'a> {
     layout: Layout,
     format: Format,
@@ -93,7 +94,7 @@ impl<'a> Sheet<'a> {
         let input = Cursor::new(start.clone()).chain(input);
         if workbook::begins(&start) {
             let (original, layout, rows) = workbook::read(input, choices)?;
-            let rows = Box::new(rows.into_iter().map(Ok));
+            let rows = Box::new(rows.rows().map(|row| Ok(row?)));
             return Ok(Self { layout, format: Format::Workbook(original), rows });
         }
         if choices.sheet.is_some() {

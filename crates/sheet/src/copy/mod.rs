@@ -7,6 +7,7 @@ mod rebuild;
 use std::io::Write;
 
 use crate::cell::Cell;
+use crate::stash::Stash;
 use crate::text::Dialect;
 use crate::workbook::Original;
 use crate::{Error, Flaw, Format, Layout, Row};
@@ -49,7 +50,7 @@ pub struct Annotated<W> {
 enum Kind {
     Text(Dialect),
     /// A workbook is written at the end, from the rows that have gathered.
-    Workbook(Original, Vec<Row>),
+    Workbook(Original, Box<Stash>),
 }
 
 impl<W: Write> Annotated<W> {
@@ -59,7 +60,7 @@ impl<W: Write> Annotated<W> {
                 delimited::begin(&mut output, *dialect)?;
                 Kind::Text(*dialect)
             }
-            Format::Workbook(original) => Kind::Workbook(original.clone(), Vec::new()),
+            Format::Workbook(original) => Kind::Workbook(original.clone(), Stash::new().into()),
         };
         Ok(Self { output, kind, layout: layout.clone(), rows_left_out: false })
     }
@@ -80,25 +81,25 @@ impl<W: Write> Annotated<W> {
         }
         match &mut self.kind {
             Kind::Text(dialect) => delimited::row(&mut self.output, *dialect, &row)?,
-            Kind::Workbook(_, rows) => rows.push(row),
+            Kind::Workbook(_, rows) => rows.push(&row)?,
         }
         Ok(())
     }
 
     /// Completes the copy.
     pub fn finish(mut self) -> Result<Fidelity, Error> {
-        let fidelity = match &self.kind {
+        let fidelity = match self.kind {
             Kind::Text(_) if self.rows_left_out => Fidelity::RowsLeftOut,
             Kind::Text(_) => Fidelity::Whole,
             // Text lingers in a workbook's shared strings and caches, so a row that must go
             // is gone for sure only from a new one.
             Kind::Workbook(Original { sheet, xlsx: Some(xlsx) }, rows) if !self.rows_left_out => {
-                let patched = patch::workbook(xlsx, sheet, rows, &self.layout);
+                let patched = patch::workbook(&xlsx, &sheet, &rows.close()?, &self.layout);
                 self.output.write_all(&patched.map_err(Error::workbook)?)?;
                 Fidelity::Whole
             }
             Kind::Workbook(Original { sheet, .. }, rows) => {
-                self.output.write_all(&rebuild::workbook(sheet, rows).map_err(Error::workbook)?)?;
+                self.output.write_all(&rebuild::workbook(&sheet, &rows.close()?)?)?;
                 Fidelity::ValuesOnly
             }
         };

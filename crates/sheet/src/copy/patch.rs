@@ -2,31 +2,37 @@
 //!
 //! Writing a new workbook would lose the person's formats, formulas, comments and other sheets.
 
-use std::collections::HashMap;
-use std::io::{self, Cursor, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Cursor, Write};
 
 use quick_xml::escape::escape;
 use quick_xml::events::{BytesStart, Event};
-use quick_xml::{Reader, XmlVersion};
+use quick_xml::{Reader, Writer, XmlVersion};
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use super::{HEADINGS, VERDICTS};
+use crate::stash::Stashed;
 use crate::{Layout, Row, column};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
 
-pub(super) fn workbook(xlsx: &[u8], sheet: &str, rows: &[Row], layout: &Layout) -> Result<Vec<u8>> {
+pub(super) fn workbook(
+    xlsx: &[u8],
+    sheet: &str,
+    rows: &Stashed,
+    layout: &Layout,
+) -> Result<Vec<u8>> {
     let mut archive = ZipArchive::new(Cursor::new(xlsx))?;
     let path = sheet_path(&mut archive, sheet)?;
-    let patched = worksheet(&part(&mut archive, &path)?, rows, layout)?;
     let mut copy = ZipWriter::new(Cursor::new(Vec::new()));
     for index in 0..archive.len() {
         let part = archive.by_index(index)?;
         if part.name()? == path {
             copy.start_file(&path, SimpleFileOptions::default())?;
-            copy.write_all(patched.as_bytes())?;
+            let mut patched = BufWriter::new(&mut copy);
+            worksheet(BufReader::new(part), &mut patched, rows, layout)?;
+            patched.flush()?;
         } else {
             copy.raw_copy_file(part)?;
         }
@@ -68,34 +74,39 @@ fn attribute(tag: &BytesStart<'_>, name: &str) -> Option<String> {
     Some(found.normalized_value(XmlVersion::Implicit1_0).ok()?.into_owned())
 }
 
-fn worksheet(xml: &str, rows: &[Row], layout: &Layout) -> Result<String> {
-    let first = layout.verdicts;
-    let is_ours =
-        |row: &&Row| layout.header == Some(row.number) || VERDICTS.contains(&row.text(first));
-    let rows: HashMap<_, _> = rows.iter().filter(is_ours).map(|row| (row.number, row)).collect();
-    let mut reader = Reader::from_str(xml);
-    let mut patched = String::with_capacity(xml.len());
-    let mut number = 0;
+/// Copies the sheet's XML an event at a time, in step with `rows`.
+fn worksheet(xml: impl BufRead, output: impl Write, rows: &Stashed, layout: &Layout) -> Result<()> {
+    let is_ours = |row: &Row| {
+        layout.header == Some(row.number) || VERDICTS.contains(&row.text(layout.verdicts))
+    };
+    let mut rows = rows.rows().filter(|row| row.as_ref().map_or(true, is_ours));
+    let mut next = rows.next().transpose()?;
+    let (mut reader, mut writer) = (Reader::from_reader(xml), Writer::new(output));
+    let (mut buffer, mut number) = (Vec::new(), 0);
     loop {
-        let start = offset(&reader)?;
-        match reader.read_event()? {
-            Event::Eof => return Ok(patched),
+        buffer.clear();
+        let event = reader.read_event_into(&mut buffer)?;
+        match &event {
+            Event::Eof => break,
             // It would now be too small, and a reader does without it.
             Event::Empty(tag) if tag.local_name().as_ref() == "dimension" => continue,
             Event::Empty(tag) if tag.local_name().as_ref() == "row" => {
-                number = row_number(&tag, number);
+                number = row_number(tag, number);
             }
             Event::Start(tag) if tag.local_name().as_ref() == "row" => {
-                number = row_number(&tag, number);
-                if let Some(row) = rows.get(&number) {
-                    patched.push_str(&patched_row(xml, &mut reader, &tag, row, layout)?);
+                number = row_number(tag, number);
+                if let Some(row) = next.take_if(|row| row.number == number) {
+                    let patched = patched_row(&mut reader, tag, &row, layout)?;
+                    writer.get_mut().write_all(patched.as_bytes())?;
+                    next = rows.next().transpose()?;
                     continue;
                 }
             }
             _ => {}
         }
-        patched.push_str(&xml[start..offset(&reader)?]);
+        writer.write_event(event)?;
     }
+    next.map_or(Ok(()), |row| Err(format!("row {} is not where its cells say", row.number).into()))
 }
 
 fn row_number(tag: &BytesStart<'_>, previous: u64) -> u64 {
@@ -104,8 +115,7 @@ fn row_number(tag: &BytesStart<'_>, previous: u64) -> u64 {
 
 /// Reads the rest of the row that `tag` opens, and gives all of it with our cells in their place.
 fn patched_row(
-    xml: &str,
-    reader: &mut Reader<&[u8]>,
+    reader: &mut Reader<impl BufRead>,
     tag: &BytesStart<'_>,
     row: &Row,
     layout: &Layout,
@@ -113,25 +123,14 @@ fn patched_row(
     let ours = layout.verdicts..layout.verdicts + HEADINGS.len();
     let (mut before, mut after) = (String::new(), String::new());
     let (mut next_column, mut style) = (0, None);
-    loop {
-        let start = offset(reader)?;
-        let cell = match reader.read_event()? {
-            Event::Start(cell) => {
-                reader.read_to_end(cell.name())?;
-                cell
-            }
-            Event::Empty(cell) => cell,
-            Event::End(_) | Event::Eof => break,
-            _ => continue,
-        };
+    while let Some((cell, text)) = child(reader)? {
         let stated = attribute(&cell, "r").and_then(|reference| column::position(&reference));
         let column = stated.map_or(next_column, |(column, _)| column);
         next_column = column.saturating_add(1);
-        let text = &xml[start..offset(reader)?];
         if cell.local_name().as_ref() != "c" || column >= ours.end {
-            after.push_str(text);
+            after.push_str(&text);
         } else if column < ours.start {
-            before.push_str(text);
+            before.push_str(&text);
             style = attribute(&cell, "s").and_then(|style| style.parse::<u32>().ok());
         }
     }
@@ -155,6 +154,24 @@ fn patched_row(
     Ok(format!("<{ns}row{}>{before}{cells}{after}</{ns}row>", open.attributes_raw()))
 }
 
-fn offset(reader: &Reader<&[u8]>) -> Result<usize> {
-    Ok(reader.buffer_position().try_into()?)
+/// The opening tag and the whole text of the next element, unless its parent ends first.
+fn child(reader: &mut Reader<impl BufRead>) -> Result<Option<(BytesStart<'static>, String)>> {
+    let (mut buffer, mut text) = (Vec::new(), Writer::new(Vec::new()));
+    let (mut opening, mut depth) = (None, 0_usize);
+    while opening.is_none() || depth > 0 {
+        buffer.clear();
+        let event = reader.read_event_into(&mut buffer)?;
+        match &event {
+            Event::Start(tag) | Event::Empty(tag) => {
+                opening.get_or_insert_with(|| tag.clone().into_owned());
+                depth += usize::from(matches!(event, Event::Start(_)));
+            }
+            Event::End(_) if depth > 0 => depth -= 1,
+            Event::End(_) | Event::Eof => return Ok(None),
+            _ if depth == 0 => continue,
+            _ => {}
+        }
+        text.write_event(event)?;
+    }
+    Ok(opening.zip(Some(String::from_utf8(text.into_inner())?)))
 }

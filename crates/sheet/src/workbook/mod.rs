@@ -1,6 +1,8 @@
 //! Opens a workbook within the limits on size, and chooses the sheet that holds the list.
 
 mod grid;
+mod links;
+mod survey;
 
 use std::io::{self, Cursor, Read};
 use std::sync::Arc;
@@ -8,9 +10,10 @@ use std::sync::Arc;
 use calamine::{Reader, SheetType, SheetVisible, Sheets};
 use zip::ZipArchive;
 
-use self::grid::Budget;
-use crate::cell::Cell;
-use crate::{Choices, Error, Layout, MAX_UNZIPPED_BYTES, MAX_WORKBOOK_BYTES, Row};
+use self::grid::{Budget, Order};
+use self::survey::{Survey, Worth};
+use crate::stash::Stashed;
+use crate::{Choices, Error, Layout, MAX_UNZIPPED_BYTES, MAX_WORKBOOK_BYTES};
 
 const ZIP: &[u8] = b"PK\x03\x04";
 const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0";
@@ -21,7 +24,7 @@ type Bytes = Cursor<Arc<[u8]>>;
 #[derive(Clone)]
 pub(crate) struct Original {
     pub(crate) sheet: String,
-    /// The file, if it is XLSX.
+    /// The file, if it is XLSX with its rows in order.
     pub(crate) xlsx: Option<Arc<[u8]>>,
 }
 
@@ -33,32 +36,30 @@ pub(crate) fn begins(start: &[u8]) -> bool {
 pub(crate) fn read(
     input: impl Read,
     choices: &Choices,
-) -> Result<(Original, Layout, Vec<Row>), Error> {
+) -> Result<(Original, Layout, Stashed), Error> {
     let bytes = load(input)?;
     let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes.clone()))
         .map_err(|_| Error::workbook("it is not XLSX, XLSB, XLS or ODS"))?;
     let names = candidates(&book, choices)?;
 
     let mut budget = Budget::default();
-    let mut sheets = Vec::new();
+    let mut best: Option<(String, Survey, Order)> = None;
+    let mut rivals = Vec::new();
     for name in names {
-        let rows = grid::rows(&mut book, &name, &mut budget)?;
-        sheets.push((name, rows));
+        let (survey, order) = grid::read(&mut book, &name, &mut budget)?;
+        match &best {
+            Some((_, best, _)) if survey.worth < best.worth => {}
+            Some((_, best, _)) if survey.worth == best.worth => rivals.push(name),
+            _ => (best, rivals) = (Some((name, survey, order)), Vec::new()),
+        }
     }
-    // A sheet of notes may mention a link, but a list has cells that are nothing else.
-    let worth = |rows: &[Row]| {
-        let cells = || rows.iter().flat_map(|row| &row.cells);
-        (cells().any(Cell::is_link), cells().any(Cell::has_link))
-    };
-    let best = sheets.iter().map(|(_, rows)| worth(rows)).max().unwrap_or_default();
-    sheets.retain(|(_, rows)| worth(rows) == best);
-    if sheets.len() > 1 && best.1 {
-        return Err(Error::WhichSheet(sheets.into_iter().map(|(name, _)| name).collect()));
+    let (sheet, survey, order) = best.ok_or(Error::NoAddresses)?;
+    if !rivals.is_empty() && survey.worth > Worth::NoLinks {
+        return Err(Error::WhichSheet([vec![sheet], rivals].concat()));
     }
-    let (sheet, rows) = sheets.into_iter().next().ok_or(Error::NoAddresses)?;
-    let mut layout = Layout::find(&rows, choices)?;
+    let (mut layout, rows) = survey.finish(choices)?;
     layout.sheet = Some(screen::one_line(&sheet, 100));
-    Ok((Original { sheet, xlsx: matches!(book, Sheets::Xlsx(_)).then_some(bytes) }, layout, rows))
+    Ok((Original { sheet, xlsx: (order == Order::Rising).then_some(bytes) }, layout, rows))
 }
 
 fn load(input: impl Read) -> Result<Arc<[u8]>, Error> {

@@ -1,6 +1,6 @@
 //! Real XLSX files, read and written back.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, Cursor, Read, Write};
 
 use calamine::{Reader, Xlsx};
 use rust_xlsxwriter::{Workbook, Worksheet, XlsxError};
@@ -107,4 +107,76 @@ fn a_workbook_past_a_limit_is_refused_by_that_limit() {
         zip.deep_copy_file("0", &copy.to_string()).unwrap();
     }
     assert!(refusal(zip.finish().unwrap().into_inner()).contains("unzips to more than 128 MiB"));
+}
+
+/// The workbook with its first sheet's XML rewritten.
+fn altered(book: Vec<u8>, alter: impl Fn(String) -> String) -> Vec<u8> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(book)).expect("an archive");
+    let mut copy = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for index in 0..archive.len() {
+        let part = archive.by_index(index).expect("a part");
+        let name = part.name().expect("a name").to_string();
+        let xml = io::read_to_string(part).expect("XML");
+        let xml = if name.ends_with("sheet1.xml") { alter(xml) } else { xml };
+        copy.start_file(name, zip::write::SimpleFileOptions::default()).expect("a part");
+        copy.write_all(xml.as_bytes()).expect("XML");
+    }
+    copy.finish().expect("an archive").into_inner()
+}
+
+fn first_sheet(book: Vec<u8>) -> Vec<Vec<String>> {
+    let values = Xlsx::new(Cursor::new(book)).expect("XLSX").worksheet_range_at(0);
+    let values = values.expect("a sheet").expect("its cells");
+    values.rows().map(|row| row.iter().map(ToString::to_string).collect()).collect()
+}
+
+#[test]
+fn rows_that_are_saved_out_of_order_are_read_in_order() {
+    let book = altered(workbook(&[("Tools", tools)]), |xml| {
+        let row = &xml[xml.find(r#"<row r="4""#).unwrap()..xml.find(r#"<row r="6""#).unwrap()];
+        xml.replace(row, "").replace("</sheetData>", &format!("{row}</sheetData>"))
+    });
+    assert_eq!(read(&book), TOOLS);
+    let (copy, fidelity) = annotate(book, "new");
+    assert_eq!(read(copy), TOOLS);
+    assert_eq!(fidelity, Fidelity::ValuesOnly);
+}
+
+#[test]
+fn a_link_over_several_rows_is_behind_each_and_no_further() {
+    let book = workbook(&[("Tools", |sheet| {
+        sheet.write_url_with_text(0, 0, "https://a.gov/", "One")?.write_column(
+            1,
+            0,
+            ["Two", "b.gov"],
+        )
+    })]);
+    let book =
+        altered(book, |xml| xml.replace(r#"<hyperlink ref="A1""#, r#"<hyperlink ref="A1:A2""#));
+    assert_eq!(read(book), ["1 https://a.gov/ [One]", "2 https://a.gov/ [Two]", "3 b.gov"]);
+}
+
+#[test]
+fn verdicts_go_to_the_right_of_a_wide_row_far_below_the_sample() {
+    let book = workbook(&[("Tools", |sheet| {
+        sheet.write_column(0, 0, ["a.gov"; 600])?.write(550, 2, "<late> & wide")
+    })]);
+    let rows = first_sheet(annotate(book, "new").0);
+    assert_eq!(rows[0][..4], ["a.gov", "", "", "new"]);
+    assert_eq!(rows[550][..4], ["a.gov", "", "<late> & wide", "new"]);
+}
+
+#[test]
+fn a_new_workbook_keeps_awkward_text_and_links_as_they_were() {
+    const TEXTS: [&str; 6] = ["a.gov", " <b> & \"c\"\nd", "\u{1b}é", "_x0041_", "007", "=1+2"];
+    let book = workbook(&[("R&D", |sheet| {
+        sheet
+            .write_row(0, 0, TEXTS)?
+            .write(0, 6, 1.5)?
+            .write_url_with_text(1, 0, "https://b.gov/?c=1&d=2#e&f", "Rates")?
+            .write_row(2, 0, ["e.gov", "(CUI) Bids"])
+    })]);
+    let (copy, _) = annotate(&book, "new");
+    assert_eq!(read(&copy)[..2], read(&book)[..2]);
+    assert_eq!(first_sheet(copy)[0][..8], [&TEXTS[..], &["1.5", "new"]].concat());
 }
