@@ -8,6 +8,9 @@ use sheet::{Row, Sheet};
 
 use crate::{Judged, Line};
 
+/// Stands for a source's name on what a curator gives.
+const SOURCE: &str = "add";
+
 type Clean = dyn Fn(&str, Option<&str>, &str) -> Result<Find, String> + Send + Sync;
 
 /// Trawl's way with a link that a person typed, lent to code that knows nothing else of Trawl.
@@ -91,8 +94,8 @@ impl Batch {
     }
 }
 
-/// The call that records what a curator gave. `id` must be new, and `source` stands for a source's name.
-pub fn filing(id: Name, source: &'static str, finds: Vec<Find>) -> Finds {
+/// The call that records what a curator gave. `id` must be new.
+pub fn filing(id: Name, finds: Vec<Find>) -> Finds {
     let (origin, rules) = (Origin::SiteForm, address::RULES_VERSION);
-    Finds { id, source: Name::fixed(source), origin, rules, finds }
+    Finds { id, source: Name::fixed(SOURCE), origin, rules, finds }
 }

@@ -12,4 +12,4 @@ mod line;
 pub use crate::batch::{Batch, Cleaner, filing};
 pub use crate::columns::{ITEM_HEADINGS, item_cells};
 pub use crate::delivered::Delivered;
-pub use crate::line::{Judged, Line, annotate};
+pub use crate::line::{Counts, Judged, Line, annotate};

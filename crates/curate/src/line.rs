@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use contract::ItemId;
-use contract::x1::Novelty;
+use contract::x1::{Novelty, Tally};
 use serde::Serialize;
 use sheet::{Annotated, Row, Verdict};
 
@@ -30,6 +30,30 @@ pub enum Line {
 impl Line {
     pub(crate) fn refused(row: u64, reason: String) -> Self {
         Self::Refused { row, verdict: "refused", reason }
+    }
+}
+
+/// Lines, counted by their verdict.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Counts {
+    /// Those that gave a link.
+    pub taken: Tally,
+    /// Those that gave none.
+    pub refused: u64,
+}
+
+impl Counts {
+    /// Counts one more.
+    pub fn add(&mut self, line: &Line) {
+        match line {
+            Line::Taken { verdict, .. } => self.taken.add(*verdict),
+            Line::Refused { .. } => self.refused += 1,
+        }
+    }
+
+    /// All of them.
+    pub fn total(self) -> u64 {
+        self.taken.total() + self.refused
     }
 }
 

@@ -26,9 +26,6 @@ use hub::Served;
 
 use crate::App;
 
-/// Stands for a source's name on what the owner adds or uploads, as it does for `lugger add`.
-const SOURCE: &str = "add";
-
 pub(crate) fn routes(app: &App, cleaner: Cleaner) -> Router<App> {
     let upload_limit = DefaultBodyLimit::max(upload::MAX_BODY_BYTES);
     Router::new()
@@ -66,7 +63,7 @@ async fn record(app: &App, finds: Vec<Find>, keep: bool) -> Result<Vec<Verdict>,
     if finds.is_empty() {
         return Ok(Vec::new());
     }
-    let verdicts = call(app, curate::filing(random_name()?, SOURCE, finds)).await?;
+    let verdicts = call(app, curate::filing(random_name()?, finds)).await?;
     if keep {
         let ids = verdicts.iter().map(|verdict| verdict.id).collect();
         call(app, MarkItems { ids, mark: Mark::Kept }).await?;

@@ -10,9 +10,6 @@ use curate::{Batch, Judged};
 
 use crate::owner::Owner;
 
-/// Stands for a source's name on what this command records.
-const SOURCE: &str = "add";
-
 pub(super) enum Judge {
     Record { keep: bool },
     Rehearse(Seen),
@@ -39,7 +36,7 @@ impl Judge {
         match self {
             _ if finds.is_empty() => Ok(Vec::new()),
             Self::Record { keep } => {
-                let filing = curate::filing(worker::random_name(), SOURCE, finds);
+                let filing = curate::filing(worker::random_name(), finds);
                 let verdicts = owner.call(&filing).await?;
                 if *keep {
                     let ids = verdicts.iter().map(|verdict| verdict.id).collect();

@@ -2,8 +2,7 @@
 
 use std::io;
 
-use contract::x1::Tally;
-use curate::Line;
+use curate::{Counts, Line};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use sheet::{Layout, Row};
 
@@ -27,15 +26,14 @@ pub(super) struct Report {
     dry_run: bool,
     progress: ProgressBar,
     table: Table<4>,
-    taken: Tally,
-    refused: u64,
+    counts: Counts,
 }
 
 impl Report {
     pub(super) fn new(layout: &Layout, dry_run: bool, progress: ProgressBar) -> Self {
         let layout = (!layout.is_plain_list()).then(|| format!("Reading {layout}."));
         let table = Table::headed(["ROW", "VERDICT", "ID", "ADDRESS"]);
-        Self { layout, dry_run, progress, table, taken: Tally::default(), refused: 0 }
+        Self { layout, dry_run, progress, table, counts: Counts::default() }
     }
 
     pub(super) fn print(
@@ -44,12 +42,7 @@ impl Report {
         out: &mut Output,
     ) -> io::Result<()> {
         let lines = || rows.iter().filter_map(|(_, line)| line.as_ref());
-        for line in lines() {
-            match line {
-                Line::Taken { verdict, .. } => self.taken.add(*verdict),
-                Line::Refused { .. } => self.refused += 1,
-            }
-        }
+        lines().for_each(|line| self.counts.add(line));
         self.progress.set_message(self.rows());
         let text = || {
             for line in lines() {
@@ -69,10 +62,10 @@ impl Report {
     pub(super) fn summary(self) -> String {
         self.progress.finish_and_clear();
         let dry = if self.dry_run { " This was a dry run: nothing was recorded." } else { "" };
-        format!("{}: {}.{dry}", self.rows(), verdicts(self.taken, self.refused))
+        format!("{}: {}.{dry}", self.rows(), verdicts(self.counts.taken, self.counts.refused))
     }
 
     fn rows(&self) -> String {
-        count(self.taken.total() + self.refused, "row")
+        count(self.counts.total(), "row")
     }
 }

@@ -1,8 +1,8 @@
 //! Takes a file through to its verdicts. This blocks, so it runs on a thread of its own.
 
 use contract::Refusal;
-use contract::x1::{Find, Tally, Verdict};
-use curate::{Cleaner, Line};
+use contract::x1::{Find, Verdict};
+use curate::{Cleaner, Counts, Line};
 use sheet::{Choices, Fidelity, Sheet};
 
 use super::desk::File;
@@ -15,8 +15,7 @@ const MAX_SHOWN: usize = 200;
 pub(super) struct Report {
     /// How it was understood, unless it is a plain list.
     pub(super) layout: Option<String>,
-    pub(super) taken: Tally,
-    pub(super) refused: u64,
+    pub(super) counts: Counts,
     pub(super) first_refused: Vec<Line>,
     pub(super) first_taken: Vec<Line>,
     /// The same sheet, with verdicts.
@@ -28,15 +27,10 @@ pub(super) struct Report {
 
 impl Report {
     fn note(&mut self, line: &Line) {
+        self.counts.add(line);
         let shown = match line {
-            Line::Taken { verdict, .. } => {
-                self.taken.add(*verdict);
-                &mut self.first_taken
-            }
-            Line::Refused { .. } => {
-                self.refused += 1;
-                &mut self.first_refused
-            }
+            Line::Taken { .. } => &mut self.first_taken,
+            Line::Refused { .. } => &mut self.first_refused,
         };
         if shown.len() < MAX_SHOWN {
             shown.push(line.clone());

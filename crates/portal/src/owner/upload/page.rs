@@ -2,7 +2,7 @@
 
 use contract::Name;
 use contract::x1::Novelty;
-use curate::Line;
+use curate::{Counts, Line};
 use maud::{Markup, Render, html};
 use sheet::{Choices, Column, Error, Fidelity};
 
@@ -110,8 +110,8 @@ impl Question {
 }
 
 pub(super) fn report(name: &str, report: &Report, kept: bool, ticket: Option<&Name>) -> Markup {
-    let Report { taken, refused, first_refused, first_taken, .. } = report;
-    let (rows, shown) = (taken.total() + refused, (first_refused.len() + first_taken.len()) as u64);
+    let Report { counts: Counts { taken, refused }, first_refused, first_taken, .. } = report;
+    let (rows, shown) = (report.counts.total(), (first_refused.len() + first_taken.len()) as u64);
     let counts = [
         ("good", taken.new, "new"),
         ("calm", taken.known, "on record already"),
