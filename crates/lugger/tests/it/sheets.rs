@@ -103,3 +103,53 @@ fn an_export_is_filtered_takes_its_format_from_its_name_and_reads_back_as_known(
     assert!(markdown.contains("| [=Rates](https://example.org/rates) | PA-0001 | kept |"));
     site.run("lugger export --out all.xlsx").failed(1, &[".csv", "--format"]);
 }
+
+/// How many MiB the hub's peak memory grows by, when 5,000 long rows go up to its portal and come back.
+///
+/// The rows repeat a few links, so that the database's cache stays out of the figure, and are padded with
+/// spaces, which take room but no time to screen.
+fn growth_by_upload(file: impl Fn(&[[String; 4]]) -> Vec<u8>) -> u64 {
+    let site = Site::new("");
+    let hub = site.serve("lugger hub");
+    let portal = hub.portal();
+    let curl = format!("curl -sf --noproxy '*' -b jar -c jar -H 'Origin: {portal}'");
+    site.shell(&format!(
+        "{curl} --data-urlencode token@.lugger/owner.token {portal}/owner/sign-in"
+    ));
+    let upload = |count: usize| {
+        let row = |n: usize| {
+            [format!("Tool {n}"), link(n % 10), format!("{:720}", "Checked"), n.to_string()]
+        };
+        site.write("list", file(&(0..count).map(row).collect::<Vec<_>>()));
+        site.shell(&format!(
+            "path=$({curl} -F file=@list {portal}/owner/upload | grep -oE '/owner/upload/[0-9a-f]+')
+             {curl} -o copy {portal}$path"
+        ));
+        assert!(site.path("copy").metadata().expect("a copy").len() > count as u64);
+        hub.peak_kib()
+    };
+    // The first brings in the program's code, and what one batch needs.
+    let before = upload(1_200);
+    (upload(5_000) - before) >> 10
+}
+
+#[test]
+fn a_long_upload_takes_little_of_the_hubs_memory() {
+    let text = |rows: &[[String; 4]]| {
+        rows.iter().flat_map(|row| (row.join(",") + "\n").into_bytes()).collect()
+    };
+    let workbook = |note: &'static str| {
+        move |rows: &[[String; 4]]| {
+            let mut book = rust_xlsxwriter::Workbook::new();
+            let sheet = book.add_worksheet().write_row_matrix(0, 0, rows).unwrap();
+            sheet.write(1_000, 2, note).unwrap();
+            book.save_to_buffer().unwrap()
+        }
+    };
+    let growth = [
+        growth_by_upload(text),
+        growth_by_upload(workbook("Public")),
+        growth_by_upload(workbook("(CUI) Bids")),
+    ];
+    assert!(growth.iter().all(|mib| *mib < 4), "{growth:?} MiB");
+}

@@ -4,20 +4,14 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use axum::body::Bytes;
 use contract::{Name, Refusal};
 use tokio::sync::OwnedMutexGuard;
 
+use super::file::File;
 use crate::owner::random_name;
 
 const MAX_FILES: usize = 3;
 pub(super) const KEPT_MINUTES: u64 = 30;
-
-#[derive(Clone)]
-pub(super) struct File {
-    pub(super) name: String,
-    pub(super) bytes: Bytes,
-}
 
 #[derive(Clone, Default)]
 pub(in crate::owner) struct Desk {

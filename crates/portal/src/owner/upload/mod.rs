@@ -3,14 +3,17 @@
 //! The file is never written to disk, since it may hold text that must not be kept.
 
 mod desk;
+mod file;
 mod import;
 mod page;
 
-use axum::Extension;
-use axum::extract::multipart::MultipartError;
+use std::io::Write;
+
+use axum::extract::multipart::{Field, MultipartError};
 use axum::extract::{Multipart, Path, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use axum::{BoxError, Extension};
 use contract::Refusal;
 use curate::Cleaner;
 use maud::Markup;
@@ -18,8 +21,8 @@ use sheet::Choices;
 use tokio::runtime::Handle;
 
 pub(super) use self::desk::Desk;
-use self::desk::File;
-use super::{download, record};
+use self::file::{Draft, File};
+use super::record;
 use crate::App;
 use crate::failure::Failure;
 
@@ -42,18 +45,12 @@ struct Order {
 }
 
 impl Order {
-    async fn read(mut form: Multipart) -> Result<Self, MultipartError> {
+    async fn read(mut form: Multipart) -> Result<Self, BoxError> {
         let mut order = Self::default();
         while let Some(field) = form.next_field().await? {
             let answer = match field.name().unwrap_or_default() {
                 "file" => {
-                    let path = field.file_name().unwrap_or_default();
-                    let name = screen::one_line(
-                        path.rsplit(['/', '\\']).next().unwrap_or_default(),
-                        MAX_NAME_BYTES,
-                    );
-                    order.file = Some(File { name, bytes: field.bytes().await? })
-                        .filter(|file| !file.bytes.is_empty());
+                    order.file = Some(read_file(field).await?).filter(|file| !file.is_empty());
                     continue;
                 }
                 "keep" => {
@@ -72,6 +69,17 @@ impl Order {
     }
 }
 
+async fn read_file(mut field: Field<'_>) -> Result<File, BoxError> {
+    let path = field.file_name().unwrap_or_default();
+    let name =
+        screen::one_line(path.rsplit(['/', '\\']).next().unwrap_or_default(), MAX_NAME_BYTES);
+    let mut draft = Draft::new();
+    while let Some(chunk) = field.chunk().await? {
+        draft.writer().write_all(&chunk)?;
+    }
+    Ok(draft.finish(name)?)
+}
+
 pub(super) async fn show() -> Markup {
     page::form(&Order::default(), None)
 }
@@ -88,15 +96,14 @@ pub(super) async fn receive(
 ) -> Result<Response, Failure> {
     let order = match Order::read(form).await {
         Ok(order) => order,
-        Err(error) if error.status() == StatusCode::PAYLOAD_TOO_LARGE => {
-            return Ok(refuse(error.status(), &Order::default(), &page::too_large()));
-        }
         Err(error) => {
-            return Ok(refuse(
-                error.status(),
-                &Order::default(),
-                "The file did not arrive whole. Please try again.",
-            ));
+            let status =
+                error.downcast_ref().ok_or(Refusal::Unexpected).map(MultipartError::status)?;
+            let problem = match status {
+                StatusCode::PAYLOAD_TOO_LARGE => &page::too_large(),
+                _ => "The file did not arrive whole. Please try again.",
+            };
+            return Ok(refuse(status, &Order::default(), problem));
         }
     };
     let Some(file) = order.file.clone().or_else(|| desk.find(order.ticket.as_ref()?)) else {
@@ -132,7 +139,7 @@ pub(super) async fn fetch(
     Path(ticket): Path<String>,
 ) -> Response {
     match desk.find(&ticket) {
-        Some(file) => download::attachment(&file.name, "application/octet-stream", file.bytes),
+        Some(file) => file.download(),
         None => refuse(StatusCode::NOT_FOUND, &Order::default(), GONE),
     }
 }
