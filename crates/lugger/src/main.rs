@@ -1,5 +1,6 @@
 //! The hub, both workers and the operator's commands in one program: wiring and printing only.
 
+mod cleaner;
 mod commands;
 mod draft;
 mod folder;

@@ -7,6 +7,7 @@ use curate::Cleaner;
 use secrecy::ExposeSecret;
 use serde_json::json;
 
+use crate::cleaner::cleaner;
 use crate::folder::Folder;
 use crate::output::Output;
 use crate::place::Place;
@@ -14,7 +15,7 @@ use crate::server::Server;
 
 pub(super) async fn run(place: Place, out: &mut Output) -> anyhow::Result<()> {
     let file = place.settings()?;
-    let (settings, cleaner) = (hub::Settings::read(&file)?, super::add::cleaner(&file)?);
+    let (settings, cleaner) = (hub::Settings::read(&file)?, cleaner(&file)?);
     let signal = worker::program::stop_on_signal()?;
     let mut server = Server::service(&Folder::create(&place.data)?, settings).await?;
     open_doors(&mut server, cleaner, out)?;

@@ -11,15 +11,14 @@ use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
-use curate::Cleaner;
 use indicatif::ProgressBar;
 use sheet::{Choices, Sheet};
 use tokio::sync::mpsc;
-use trawl::Trawl;
 
 use self::copy::MarkedUp;
 use self::judge::Judge;
 use self::report::Report;
+use crate::cleaner::cleaner;
 use crate::output::{Output, plain};
 use crate::owner::Target;
 
@@ -47,14 +46,6 @@ pub(crate) struct Args {
     sheet: Option<String>,
     #[command(flatten)]
     target: Target,
-}
-
-/// Cleans typed links by the URL rules of the settings.
-pub(crate) fn cleaner(settings: &settings::File) -> Result<Cleaner, settings::Error> {
-    let trawl = Trawl::new(settings)?;
-    Ok(Cleaner::new(move |address, title, via| {
-        trawl.clean_typed(address, title, via).map_err(|why| why.to_string())
-    }))
 }
 
 pub(super) async fn run(args: Args, out: &mut Output) -> anyhow::Result<()> {

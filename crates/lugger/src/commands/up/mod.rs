@@ -10,6 +10,7 @@ use trawl::Trawl;
 use worker::{Options, Stop, Worker};
 
 use self::news::News;
+use crate::cleaner::cleaner;
 use crate::folder::Folder;
 use crate::output::Output;
 use crate::part::Part;
@@ -50,7 +51,7 @@ pub(super) async fn run(Args { place, once }: Args, out: &mut Output) -> anyhow:
     let signal = worker::program::stop_on_signal()?;
     let mut server = Server::service(&Folder::create(&place.data)?, settings).await?;
     if !once {
-        super::hub::open_doors(&mut server, super::add::cleaner(&file)?, out)?;
+        super::hub::open_doors(&mut server, cleaner(&file)?, out)?;
     }
     let news = News::new(&server, trawl.source_count())?;
     let crew = Crew { server: &server, file: &file, signal, once };
