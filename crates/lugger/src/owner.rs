@@ -2,7 +2,7 @@
 //!
 //! Either way the command calls it over HTTP, so there is one path to test.
 
-use std::path::Path;
+use std::path::{self, Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
@@ -44,6 +44,14 @@ impl Target {
     /// As [`Target::connect`], but makes the folder if there is none.
     pub(crate) async fn connect_or_create(&self) -> anyhow::Result<Owner> {
         self.reach(Folder::create).await
+    }
+
+    /// The data folder, if it has yet to be made and would then be the only place that holds the records.
+    pub(crate) fn missing_folder(&self) -> anyhow::Result<Option<PathBuf>> {
+        let is_missing = self.hub.is_none()
+            && !self.place.data.exists()
+            && hub::Settings::read(&self.place.settings()?)?.database.is_none();
+        Ok(is_missing.then(|| path::absolute(&self.place.data)).transpose()?)
     }
 
     async fn reach(&self, open: fn(&Path) -> anyhow::Result<Folder>) -> anyhow::Result<Owner> {

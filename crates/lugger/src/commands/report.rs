@@ -7,7 +7,7 @@ use contract::x1::{Report, Reports, Severity};
 use contract::{Code, Name};
 use serde_json::json;
 
-use crate::output::Output;
+use crate::output::{Output, shell_word};
 use crate::owner::Target;
 
 /// How much of standard input is kept: this many bytes of its start, and as many of its end.
@@ -52,7 +52,15 @@ pub(super) async fn run(args: Args, out: &mut Output) -> anyhow::Result<()> {
     let id = id.unwrap_or_else(|| worker::random_name().to_string());
     let report =
         Report { id: Some(id), kind: Some(kind), ..Report::new(worker, code, &pattern, None) };
+    let missing = target.missing_folder()?;
     let mut owner = target.connect_or_create().await?;
+    if let Some(folder) = missing {
+        let folder = shell_word(&folder.to_string_lossy());
+        tracing::warn!(
+            "made a new data folder, {folder}; nothing delivers this report until `lugger up --data {folder}` runs. \
+             To report to an installation that you have already, name it with --data or --hub"
+        );
+    }
     let counted = owner.call(&Reports { reports: vec![report] }).await?.counted > 0;
     Ok(out.print([json!({"counted": counted, "pattern": pattern})], || {
         let when = owner.when_work_runs();

@@ -22,6 +22,16 @@ fn a_script_reports_with_no_hub_running_and_an_id_counts_once() {
 }
 
 #[test]
+fn a_report_that_makes_the_data_folder_says_where_and_what_will_deliver_it() {
+    let site = Site::new("");
+    let report = || site.run("lugger report --worker cron boom").succeeded_with_log();
+    let ((first, warning), (second, silence)) = (report(), report());
+    let folder = site.path(".lugger").canonicalize().unwrap();
+    assert!(warning.contains(&format!("`lugger up --data {}`", folder.display())), "{warning}");
+    assert_eq!((first, silence.as_str()), (second, ""));
+}
+
+#[test]
 fn a_live_check_sends_a_test_alert_and_names_a_target_that_refuses() {
     let receiver = Receiver::start();
     let mut site = Site::new(ALERT);

@@ -121,6 +121,13 @@ impl Ended {
         self.stdout
     }
 
+    /// Its standard output and its log, given that it exited with 0.
+    #[track_caller]
+    pub fn succeeded_with_log(self) -> (String, String) {
+        let log = self.stderr.clone();
+        (self.succeeded(), log)
+    }
+
     /// Its log.
     pub fn logged(self) -> String {
         self.stderr
