@@ -47,22 +47,37 @@ pub(super) fn backup(
     let scratch = tempfile::tempdir_in(data.path()).with_context(|| unwritable(data.path()))?;
     let snapshot = scratch.path().join(DATABASE_FILE);
     hub::back_up(data.path(), &snapshot)?;
+    let taken = repositories.as_deref().map_or(0, count_repositories);
     let (draft, writer) = Draft::create_private(&path)?;
     let pack = || {
         let mut archive = tar::Builder::new(writer);
         archive.append_path_with_name(snapshot, DATABASE_FILE)?;
         add_tree(&mut archive, &data.path().join(TOKEN), Path::new(TOKEN))?;
-        if let Some(repositories) = repositories {
-            add_tree(&mut archive, &repositories, Path::new(REPOSITORIES))?;
+        if let Some(repositories) = &repositories {
+            add_tree(&mut archive, repositories, Path::new(REPOSITORIES))?;
         }
         archive.into_inner()?.flush()
     };
     pack().with_context(|| unwritable(&path))?;
     draft.publish()?;
     let shown = path.display().to_string();
-    Ok(out.print([json!({"wrote": shown})], || {
-        [format!("Wrote {shown}. It holds the owner's token: keep it private.")]
+    let contents = match (&repositories, taken) {
+        (None, _) => "It has no repositories: they are on the forge.".to_owned(),
+        (Some(folder), 0) => format!(
+            "It has no repositories: none were found in {}. If `forge.path` keeps them elsewhere, give --config.",
+            folder.display()
+        ),
+        (Some(folder), 1) => format!("It has 1 repository, from {}.", folder.display()),
+        (Some(folder), _) => format!("It has {taken} repositories, from {}.", folder.display()),
+    };
+    Ok(out.print([json!({"wrote": shown, "repositories": taken})], || {
+        [format!("Wrote {shown}. It holds the owner's token: keep it private."), contents]
     })?)
+}
+
+fn count_repositories(folder: &Path) -> usize {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter(|entry| entry.path().join("HEAD").is_file()).count()
 }
 
 /// Adds a file or a folder that may be changing. Git writes an object before any ref that names it, so

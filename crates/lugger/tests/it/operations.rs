@@ -49,6 +49,19 @@ fn a_backup_of_a_running_installation_comes_back_whole() {
 }
 
 #[test]
+fn a_backup_says_how_many_repositories_it_took() {
+    let site = Site::new("[forge]\npath = 'kept'");
+    for worker in ["cron", "mailer"] {
+        site.run(&format!("lugger report --worker {worker} broke")).succeeded();
+    }
+    let backup = || site.run("lugger backup all.tar").succeeded();
+    assert!(backup().contains("no repositories: none were found in"));
+    site.run("lugger up --once").succeeded();
+    assert!(backup().contains("It has 2 repositories"));
+    assert_eq!(site.json("lugger backup all.tar")[0]["repositories"], 2);
+}
+
+#[test]
 fn a_mistake_under_forge_stops_a_backup_that_would_lack_the_repositories() {
     let site = Site::new("[forge]\npth = 'repos'");
     site.run("lugger add -").succeeded();
