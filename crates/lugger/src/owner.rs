@@ -54,6 +54,11 @@ impl Target {
         Ok(is_missing.then(|| path::absolute(&self.place.data)).transpose()?)
     }
 
+    /// The folder of the local repositories, unless the hub is known only by its address.
+    pub(crate) fn repositories(&self) -> Option<PathBuf> {
+        self.place.repositories().filter(|_| self.hub.is_none())
+    }
+
     async fn reach(&self, open: fn(&Path) -> anyhow::Result<Folder>) -> anyhow::Result<Owner> {
         let file = self.place.settings()?;
         if let Some(url) = &self.hub {

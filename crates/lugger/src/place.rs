@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use bellbuoy::Bellbuoy;
+
 /// The settings file that is read, if it exists, when no other is named.
 pub(crate) const DEFAULT_SETTINGS: &str = "lugger.toml";
 
@@ -19,6 +21,11 @@ pub(crate) struct Place {
 impl Place {
     pub(crate) fn settings(&self) -> Result<settings::File, settings::Error> {
         settings::File::open(self.settings_path())
+    }
+
+    /// The folder of the repositories, if the settings say that they are local.
+    pub(crate) fn repositories(&self) -> Option<PathBuf> {
+        Bellbuoy::repositories(&self.settings().ok()?, &self.data).ok()?
     }
 
     pub(crate) fn settings_path(&self) -> Option<&Path> {

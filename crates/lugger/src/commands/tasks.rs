@@ -77,14 +77,15 @@ pub(super) async fn run(args: Args, out: &mut Output) -> anyhow::Result<()> {
         out.remark(["There are no tasks: nothing has failed."])?;
     }
     Ok(out.print(tasks.iter().map(Line::from), || {
+        let repositories = target.repositories();
         let paragraphs: Vec<_> =
-            tasks.iter().map(|task| describe(task, &target.place.data)).collect();
+            tasks.iter().map(|task| describe(task, repositories.as_deref())).collect();
         paragraphs.join(&String::new())
     })?)
 }
 
 /// A task in a few lines.
-pub(super) fn describe(task: &Task, data: &Path) -> Vec<String> {
+pub(super) fn describe(task: &Task, repositories: Option<&Path>) -> Vec<String> {
     let Task { repo, worker, code, pattern, .. } = task;
     let state = match (task.open, task.muted) {
         (true, false) => "open",
@@ -101,25 +102,21 @@ pub(super) fn describe(task: &Task, data: &Path) -> Vec<String> {
     if !task.affected.is_empty() {
         table.row([&"  Affects", &list(&task.affected)]);
     }
-    table.row([&"  Read it", &whereabouts(task, data)]);
+    table.row([&"  Read it", &whereabouts(task, repositories)]);
     [vec![heading], table.lines()].concat()
 }
 
 /// Where a task is: as a command to paste, if its repository is on this machine.
-fn whereabouts(task: &Task, data: &Path) -> String {
+fn whereabouts(task: &Task, repositories: Option<&Path>) -> String {
     let Some(Delivery { location, memo, .. }) = &task.delivery else {
         return "once Bellbuoy has written it to the forge".into();
     };
-    let elsewhere = memo.get("git_dir").and_then(|path| path.as_str()).map(PathBuf::from);
-    let parts = location.split_once(' ').map(|(repo, file)| {
-        let usual = data.join("repos").join(repo);
-        let is_other = |path: &PathBuf| path.canonicalize().ok() != usual.canonicalize().ok();
-        (elsewhere.filter(is_other).unwrap_or(usual), file)
-    });
-    match parts {
-        Some((repo, file)) if repo.is_dir() => {
-            format!("git -C {} show {file}", shell_word(&repo.to_string_lossy()))
-        }
-        _ => location.clone(),
+    let Some((repo, file)) = location.split_once(' ') else { return location.clone() };
+    // Where it was written comes second, since a restore or a move may have left a stale copy there.
+    let written = memo.get("git_dir").and_then(|path| path.as_str()).map(PathBuf::from);
+    let mut places = repositories.map(|folder| folder.join(repo)).into_iter().chain(written);
+    match places.find(|place| place.is_dir()) {
+        Some(repo) => format!("git -C {} show {file}", shell_word(&repo.to_string_lossy())),
+        None => location.clone(),
     }
 }

@@ -62,6 +62,21 @@ fn a_backup_says_how_many_repositories_it_took() {
 }
 
 #[test]
+fn after_a_restore_elsewhere_a_task_is_read_from_the_restored_repository() {
+    let site = Site::new("");
+    site.run("lugger report --worker cron broke").succeeded();
+    site.run("lugger up --once").succeeded();
+    site.run("lugger backup all.tar").succeeded();
+    for (data, forge, folder) in [("a", "", "a/repos"), ("b", "[forge]\npath = 'kept'", "kept")] {
+        site.configure(forge);
+        site.run(&format!("lugger restore all.tar --data {data}")).succeeded();
+        let listed = site.run(&format!("lugger tasks --data {data}")).succeeded();
+        assert!(listed.contains(&format!("{folder}/cron.git show")), "{listed}");
+        assert!(site.shell(&listed[listed.find("git -C").unwrap()..]).contains("broke"));
+    }
+}
+
+#[test]
 fn a_mistake_under_forge_stops_a_backup_that_would_lack_the_repositories() {
     let site = Site::new("[forge]\npth = 'repos'");
     site.run("lugger add -").succeeded();

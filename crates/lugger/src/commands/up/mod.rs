@@ -53,7 +53,7 @@ pub(super) async fn run(Args { place, once }: Args, out: &mut Output) -> anyhow:
     if !once {
         super::hub::open_doors(&mut server, cleaner(&file)?, out)?;
     }
-    let news = News::new(&server, trawl.source_count())?;
+    let news = News::new(&server, &place, trawl.source_count())?;
     let crew = Crew { server: &server, file: &file, signal, once };
     let worked = if once {
         crew.run_once(trawl.run_now(), bellbuoy, news, out).await

@@ -12,6 +12,7 @@ use serde::Serialize;
 use crate::commands::{items, sources, tasks};
 use crate::output::{Output, count};
 use crate::owner::Owner;
+use crate::place::Place;
 use crate::server::Server;
 use crate::table::{Table, clip};
 
@@ -38,7 +39,7 @@ enum Line<'a> {
 /// Reports on the hub of this process.
 pub(super) struct News {
     owner: Owner,
-    data: PathBuf,
+    repositories: Option<PathBuf>,
     source_count: usize,
     /// The last event that has been dealt with.
     after: u64,
@@ -49,9 +50,16 @@ pub(super) struct News {
 }
 
 impl News {
-    pub(super) fn new(server: &Server, source_count: usize) -> anyhow::Result<Self> {
-        let (owner, data) = (Owner::of(server)?, server.folder().path().to_owned());
-        Ok(Self { owner, data, source_count, after: 0, newest: None, opened: HashSet::new() })
+    pub(super) fn new(server: &Server, place: &Place, source_count: usize) -> anyhow::Result<Self> {
+        let (owner, repositories) = (Owner::of(server)?, place.repositories());
+        Ok(Self {
+            owner,
+            repositories,
+            source_count,
+            after: 0,
+            newest: None,
+            opened: HashSet::new(),
+        })
     }
 
     /// Prints the outcome of `--once`.
@@ -62,7 +70,9 @@ impl News {
         out.print(sources.iter().map(Line::Source), || paragraph(sources::describe(&sources)))?;
         let latest = &open[open.len().saturating_sub(FEW.into())..];
         out.print(open.iter().map(Line::Task), || {
-            latest.iter().flat_map(|task| paragraph(tasks::describe(task, &self.data)))
+            latest
+                .iter()
+                .flat_map(|task| paragraph(tasks::describe(task, self.repositories.as_deref())))
         })?;
         totals(&self.owner.call(&GetStatus {}).await?, out)?;
         Ok(self.advise(out)?)
@@ -104,7 +114,9 @@ impl News {
                 let tasks = self.owner.tasks().await?;
                 for task in tasks.iter().filter(|task| fresh.contains(&task.fingerprint)) {
                     out.remark([""])?;
-                    out.print([Line::Task(task)], || tasks::describe(task, &self.data))?;
+                    out.print([Line::Task(task)], || {
+                        tasks::describe(task, self.repositories.as_deref())
+                    })?;
                 }
             }
         }
