@@ -6,6 +6,7 @@ use std::path::{self, Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
+use contract::Refusal;
 use contract::x1::{self, Call, ListTasks, Task};
 use tokio::time::{Instant, sleep};
 use url::Url;
@@ -157,6 +158,18 @@ impl Owner {
                 *self = Self::through(folder.clone(), (**settings).clone()).await?;
             }
         }
+    }
+
+    /// As [`Owner::call`], but gives `None` if nothing goes by the id in `request`. The hub's refusal
+    /// names no id, so the command does.
+    pub(crate) async fn call_if_known<C: Call>(
+        &mut self,
+        request: &C,
+    ) -> anyhow::Result<Option<C::Answer>> {
+        self.call(request).await.map(Some).or_else(|error| match error.downcast_ref() {
+            Some(CallError::Refused(_, body)) if body.is(Refusal::NoSuchRecord) => Ok(None),
+            _ => Err(error),
+        })
     }
 
     fn may_pass(&self, error: &CallError) -> bool {

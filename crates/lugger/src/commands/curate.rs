@@ -1,11 +1,12 @@
 //! `lugger keep`, `dismiss` and `rename`: the owner's say about items.
 
-use contract::x1::{MAX_BATCH, MarkItems, RenameItem};
+use anyhow::{Context, bail};
+use contract::x1::{MAX_BATCH, MarkItems, RenameItem, ShowItem};
 use contract::{ItemId, MAX_TITLE_BYTES, Mark};
 
-use super::items::{Line, parse_id};
-use crate::output::Output;
-use crate::owner::Target;
+use super::items::{Line, parse_id, unknown};
+use crate::output::{Output, list};
+use crate::owner::{Owner, Target};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct MarkArgs {
@@ -18,13 +19,27 @@ pub(crate) struct MarkArgs {
 
 pub(super) async fn mark(args: MarkArgs, mark: Mark, out: &mut Output) -> anyhow::Result<()> {
     let mut owner = args.target.connect().await?;
-    for ids in args.ids.chunks(MAX_BATCH) {
-        let items = owner.call(&MarkItems { ids: ids.to_vec(), mark }).await?;
+    for (batch, ids) in args.ids.chunks(MAX_BATCH).enumerate() {
+        let Some(items) = owner.call_if_known(&MarkItems { ids: ids.to_vec(), mark }).await? else {
+            let unknown = list(unknown_among(&mut owner, ids).await?);
+            let more = if batch > 0 { " more" } else { "" };
+            bail!("there is no item {unknown}, so nothing{more} was marked");
+        };
         out.print(items.iter().map(Line::from), || {
             items.iter().map(|item| format!("{} is {mark}: {}", item.id, item.title))
         })?;
     }
     Ok(())
+}
+
+async fn unknown_among(owner: &mut Owner, ids: &[ItemId]) -> anyhow::Result<Vec<ItemId>> {
+    let mut unknown = Vec::new();
+    for &id in ids {
+        if owner.call_if_known(&ShowItem { id }).await?.is_none() {
+            unknown.push(id);
+        }
+    }
+    Ok(unknown)
 }
 
 #[derive(Debug, clap::Args)]
@@ -47,6 +62,7 @@ fn parse_title(text: &str) -> Result<String, String> {
 
 pub(super) async fn rename(args: RenameArgs, out: &mut Output) -> anyhow::Result<()> {
     let RenameArgs { id, title, target } = args;
-    let item = target.connect().await?.call(&RenameItem { id, title }).await?;
+    let item = target.connect().await?.call_if_known(&RenameItem { id, title }).await?;
+    let item = item.with_context(|| unknown(id))?;
     Ok(out.print([Line::from(&item)], || [format!("{id} is now called: {}", item.title)])?)
 }

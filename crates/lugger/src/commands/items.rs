@@ -73,6 +73,11 @@ fn parse_since(text: &str) -> Result<Timestamp, &'static str> {
         .ok_or("expected a day such as 2026-03-01, a time such as 2026-03-01T09:00:00Z, or a length such as 7d")
 }
 
+/// Says that the hub has no item with this id.
+pub(super) fn unknown(id: ItemId) -> String {
+    format!("there is no item {id}; `lugger items` lists them")
+}
+
 /// Reads an id as people type it: `PA-0042`, `pa-42` or `42`.
 pub(super) fn parse_id(text: &str) -> Result<ItemId, &'static str> {
     let number = text.trim().to_uppercase().trim_start_matches("PA-").parse().ok();

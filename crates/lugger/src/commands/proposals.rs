@@ -50,7 +50,9 @@ pub(super) async fn decide(
 ) -> anyhow::Result<()> {
     let DecideArgs { id, target } = args;
     let mut owner = target.connect().await?;
-    let mut proposal = owner.call(&Decide { id, approve }).await.context(id)?;
+    let decided = owner.call_if_known(&Decide { id, approve }).await.context(id)?;
+    let mut proposal = decided
+        .with_context(|| format!("there is no proposal {id}; `lugger proposals` lists them"))?;
     let deadline = Instant::now() + PATIENCE;
     let is_awaited = !out.is_json() && owner.running_at().is_some();
     while is_awaited && proposal.status == State::Approved && Instant::now() < deadline {

@@ -1,5 +1,6 @@
 //! `lugger release`: lets stopped steps run again.
 
+use anyhow::Context;
 use contract::x1::Release;
 
 use crate::output::{Output, count};
@@ -19,7 +20,9 @@ pub(crate) struct Args {
 
 pub(super) async fn run(args: Args, out: &mut Output) -> anyhow::Result<()> {
     let mut owner = args.target.connect().await?;
-    let answer = owner.call(&Release { id: args.id }).await?;
+    let answer = owner.call(&Release { id: args.id.clone() }).await.with_context(|| {
+        format!("cannot release {}", args.id.as_deref().unwrap_or("the stopped steps"))
+    })?;
     let steps = count(answer.released as u64, "step");
     let when = owner.when_work_runs();
     Ok(out.print([answer], || match answer.released {

@@ -1,5 +1,6 @@
 //! `lugger run`: has a source run now, due or not.
 
+use anyhow::Context;
 use contract::Name;
 use contract::x1::RunSources;
 use serde_json::json;
@@ -17,7 +18,10 @@ pub(crate) struct Args {
 
 pub(super) async fn run(args: Args, out: &mut Output) -> anyhow::Result<()> {
     let mut owner = args.target.connect().await?;
-    let names = owner.call(&RunSources { name: args.source }).await?;
+    let names = owner.call_if_known(&RunSources { name: args.source.clone() }).await?;
+    let names = names.with_context(|| {
+        format!("the hub knows of no source {}; `lugger sources` lists them", list(&args.source))
+    })?;
     let when = owner.when_work_runs();
     Ok(out.print(names.iter().map(|name| json!({"source": name})), || match names.len() {
         0 => ["The hub knows of no sources yet. Trawl names them when it starts.".to_owned()],

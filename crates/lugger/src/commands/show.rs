@@ -1,9 +1,10 @@
 //! `lugger show`: one item, where it has been seen and what has happened to it.
 
+use anyhow::Context;
 use contract::ItemId;
 use contract::x1::{Change, ItemStory, ShowItem, Sighting};
 
-use super::items::parse_id;
+use super::items::{parse_id, unknown};
 use crate::output::Output;
 use crate::owner::Target;
 use crate::table::Table;
@@ -18,7 +19,8 @@ pub(crate) struct Args {
 }
 
 pub(super) async fn run(Args { id, target }: Args, out: &mut Output) -> anyhow::Result<()> {
-    let story = target.connect().await?.call(&ShowItem { id }).await?;
+    let story = target.connect().await?.call_if_known(&ShowItem { id }).await?;
+    let story = story.with_context(|| unknown(id))?;
     Ok(out.print([&story], || describe(&story))?)
 }
 

@@ -69,8 +69,10 @@ pub(super) async fn run(args: Args, out: &mut Output) -> anyhow::Result<()> {
                 Action::Mute => TaskAction::Mute,
                 Action::Unmute => TaskAction::Unmute,
             };
-            let updated = owner.call(&UpdateTask { task: task.clone(), action }).await;
-            vec![updated.with_context(|| format!("cannot {action} the task {task}"))?]
+            let updated = owner.call_if_known(&UpdateTask { task: task.clone(), action }).await;
+            let updated = updated.with_context(|| format!("cannot {action} the task {task}"))?;
+            let unknown = || format!("there is no task {task}; `lugger tasks` lists their ids");
+            vec![updated.with_context(unknown)?]
         }
     };
     if tasks.is_empty() {

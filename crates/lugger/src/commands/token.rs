@@ -1,5 +1,6 @@
 //! `lugger token`: issues, lists and revokes callers' tokens.
 
+use anyhow::Context;
 use contract::Name;
 use contract::x1::{IssueToken, ListTokens, RevokeTokens, Token};
 
@@ -38,7 +39,14 @@ pub(super) async fn run(command: Command, out: &mut Output) -> anyhow::Result<()
             out.print(&tokens, || table(&tokens))?;
         }
         Command::Revoke { which, target } => {
-            let revoked = target.connect().await?.call(&RevokeTokens { which }).await?;
+            let request = RevokeTokens { which };
+            let revoked = target.connect().await?.call_if_known(&request).await?;
+            let revoked = revoked.with_context(|| {
+                format!(
+                    "no token has the id or caller {}; `lugger token list` lists them",
+                    request.which
+                )
+            })?;
             out.print(&revoked, || {
                 revoked.iter().map(|token| format!("Revoked {}, of {}.", token.id, token.caller))
             })?;

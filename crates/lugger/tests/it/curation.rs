@@ -55,6 +55,26 @@ fn a_dismissed_link_never_comes_back_as_new() {
 }
 
 #[test]
+fn every_command_names_an_id_that_nothing_goes_by() {
+    let site = with_three_items();
+    for (command, words) in [
+        ("keep 99", "no item PA-0099"),
+        ("dismiss 1 98 2 99", "no item PA-0098, PA-0099, so nothing was marked"),
+        ("show 99", "no item PA-0099"),
+        ("rename 99 Rates", "no item PA-0099"),
+        ("run nope", "no source nope"),
+        ("approve EP-0099", "no proposal EP-0099"),
+        ("decline EP-0099", "no proposal EP-0099"),
+        ("tasks close 0123456789ab", "no task 0123456789ab"),
+        ("token revoke nope", "id or caller nope"),
+        ("release nope", "cannot release nope"),
+    ] {
+        site.run(&format!("lugger {command}")).failed(1, &[words]);
+    }
+    assert_eq!(column(&site.json("lugger items"), "mark"), ["new"; 3]);
+}
+
+#[test]
 fn a_source_runs_on_request_while_the_service_is_up() {
     let site = with_three_items();
     site.write("page.html", page(4));

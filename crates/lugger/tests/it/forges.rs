@@ -181,5 +181,5 @@ fn a_task_is_closed_from_either_side_and_a_newer_failure_reopens_it_unless_muted
     site.run(&format!("lugger tasks unmute {id}")).succeeded();
     assert_eq!(fail()["open"], true);
     assert_eq!(shown_count(&shown()), Some(4));
-    site.run("lugger tasks close 000000000000").failed(1, &["cannot close the task 000000000000"]);
+    site.run("lugger tasks close 000000000000").failed(1, &["no task 000000000000"]);
 }
