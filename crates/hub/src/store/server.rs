@@ -13,6 +13,7 @@ use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, RootCertStore};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
+use super::OpenError;
 use super::driver::DriverError;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -65,6 +66,11 @@ impl std::str::FromStr for PostgresServer {
 }
 
 impl PostgresServer {
+    /// Signs in and has a query answered, which creates and changes nothing. This blocks.
+    pub fn check(&self) -> Result<(), OpenError> {
+        Ok(self.connect()?.batch_execute("SELECT 1").map_err(DriverError::from)?)
+    }
+
     pub(super) fn connect(&self) -> Result<Client, DriverError> {
         let plain = || Ok(self.config.clone().ssl_mode(SslMode::Disable).connect(NoTls)?);
         let verified = || Ok(self.config.connect(self.tls()?)?);

@@ -1,23 +1,31 @@
 //! `lugger check`: reads the settings as `lugger up` would, and starts nothing.
 
-use anyhow::ensure;
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use hub::PostgresServer;
 use serde_json::json;
 
 use super::up::Setup;
 use crate::output::{Output, count, list};
 use crate::place::Place;
 
+/// How long PostgreSQL has to answer.
+const PATIENCE: Duration = Duration::from_secs(15);
+
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]
     place: Place,
-    /// Also prove that the forge can be used, and send each alert target a test alert
+    /// Also prove that PostgreSQL and the forge can be used, and send each alert target a test alert
     #[arg(long)]
     live: bool,
 }
 
 pub(super) async fn run(Args { place, live }: Args, out: &mut Output) -> anyhow::Result<()> {
-    let Setup { trawl, bellbuoy, .. } = Setup::read(&place)?;
+    let Setup { hub, trawl, bellbuoy, .. } = Setup::read(&place)?;
     let sources = trawl.source_count();
     out.print([json!({"valid": true, "sources": sources})], || match place.settings_path() {
         Some(path) => {
@@ -26,10 +34,16 @@ pub(super) async fn run(Args { place, live }: Args, out: &mut Output) -> anyhow:
         None => ["There is no settings file, so the defaults apply. `lugger init` writes one."
             .to_owned()],
     })?;
-    let checks = if live { bellbuoy.check_live().await } else { Vec::new() };
+    if !live {
+        return Ok(());
+    }
+    let database = hub.database.map(|server| {
+        ("PostgreSQL".to_owned(), try_database(server).err().map(|error| format!("{error:#}")))
+    });
+    let targets = bellbuoy.check_live().await.into_iter();
+    let targets = targets.map(|(what, outcome)| (what, outcome.err().map(|it| it.message)));
     let mut failed = Vec::new();
-    for (what, outcome) in checks {
-        let error = outcome.err().map(|failure| failure.message);
+    for (what, error) in database.into_iter().chain(targets) {
         out.print([json!({"check": what, "ok": error.is_none(), "error": error})], || {
             [format!("{what}: {}", error.as_deref().unwrap_or("ok"))]
         })?;
@@ -37,4 +51,13 @@ pub(super) async fn run(Args { place, live }: Args, out: &mut Output) -> anyhow:
     }
     ensure!(failed.is_empty(), "the live check failed for {}", list(&failed));
     Ok(())
+}
+
+/// The driver waits for ever on a server that takes the call and says nothing, so it gets a thread that
+/// can be left behind.
+fn try_database(server: PostgresServer) -> anyhow::Result<()> {
+    let (sender, outcome) = mpsc::channel();
+    thread::Builder::new().spawn(move || sender.send(server.check()))?;
+    let outcome = outcome.recv_timeout(PATIENCE).ok();
+    Ok(outcome.with_context(|| format!("no answer within {} s", PATIENCE.as_secs()))??)
 }

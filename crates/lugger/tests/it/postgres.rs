@@ -180,3 +180,15 @@ fn the_move_gives_back_the_same_lists_and_ids_carry_on() {
     site.run("lugger up --once").succeeded();
     assert!(site.task_file(&before[1][0]).contains("- Occurrences: 2\n"));
 }
+
+#[test]
+#[ignore = "needs PostgreSQL's programs: see .ci/services/postgres.sh"]
+fn a_live_check_tries_postgres_and_creates_nothing_in_it() {
+    let database = Postgres::create();
+    let mut site = Site::new(DATABASE);
+    site.set("DATABASE_URL", database.url());
+    assert!(site.run("lugger check --live").succeeded().contains("PostgreSQL: ok"));
+    assert_eq!(database.query("SELECT count(*) FROM pg_stat_user_tables"), "0\n");
+    database.crash();
+    site.run("lugger check --live").failed(1, &["PostgreSQL"]);
+}

@@ -32,6 +32,20 @@ fn a_report_that_makes_the_data_folder_says_where_and_what_will_deliver_it() {
 }
 
 #[test]
+fn a_live_check_names_a_database_that_is_away() {
+    let mut site = Site::new("database_env = 'DATABASE_URL'");
+    site.set(
+        "DATABASE_URL",
+        format!("postgres:///b?user=a&password=hunter2&host={}", site.path("").display()),
+    );
+    site.run("lugger check").succeeded();
+    let mut check = site.start("lugger check --live");
+    check.await_output("PostgreSQL: cannot open the database");
+    assert!(!check.printed().contains("hunter2"));
+    check.wait().failed(1, &["PostgreSQL"]);
+}
+
+#[test]
 fn a_live_check_sends_a_test_alert_and_names_a_target_that_refuses() {
     let receiver = Receiver::start();
     let mut site = Site::new(ALERT);

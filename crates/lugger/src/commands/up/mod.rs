@@ -29,7 +29,7 @@ pub(crate) struct Args {
 /// Every section of the settings, read and checked before anything is made.
 pub(super) struct Setup {
     file: settings::File,
-    hub: hub::Settings,
+    pub(super) hub: hub::Settings,
     pub(super) trawl: Trawl,
     pub(super) bellbuoy: Bellbuoy,
 }

@@ -48,6 +48,11 @@ impl Postgres {
         self.run("pg_ctl stop --wait --mode immediate", &[]);
     }
 
+    /// The rows of a query, one a line.
+    pub fn query(&self, sql: &str) -> String {
+        Running::start(self.command("psql -XAt -c").args([sql, &self.url()])).wait().succeeded()
+    }
+
     fn run(&self, line: &str, more: &[&str]) {
         Running::start(self.command(line).args(more)).wait().succeeded();
     }
