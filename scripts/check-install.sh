@@ -41,6 +41,9 @@ check() {
 mkdir "$scratch/archive"
 tar -xf "$("$checkout/scripts/release.sh")" -C "$scratch/archive" --strip-components 1
 check "$scratch/archive/bin"
+grep -oP '\]\(\K[^):#]+(?=[)#])' "$scratch/archive/README.md" | while read -r file; do
+  [[ -e $scratch/archive/$file ]] || { echo "The README links to $file, which the archive lacks." >&2; exit 1; }
+done
 
 cd "$scratch"
 cargo install --locked --git "file://$checkout" --root "$scratch/cargo" --target-dir "${CARGO_TARGET_DIR:-$checkout/target}" \
