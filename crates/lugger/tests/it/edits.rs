@@ -1,9 +1,9 @@
 //! An edit goes from a visitor, through the owner, to the repository.
 
 use contract::x1::{TaskAction, UpdateTask};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::harness::{Receiver, Site, column, eventually, text};
+use crate::harness::{Gitea, Receiver, Site, column, eventually, text};
 
 const SEEDED: &str = "[forge]\nseed = 'seed'\n";
 const GIT: &str = "git -C .lugger/repos/site.git";
@@ -108,33 +108,20 @@ fn the_owners_page_says_which_task_to_close_and_which_branch_to_merge() {
 #[test]
 #[ignore = "needs the Gitea that .ci/run starts"]
 fn on_gitea_an_edit_is_a_pull_request_that_goes_live_and_is_mirrored_with_the_tasks() {
-    let variable = |name| std::env::var(name).expect(name);
-    let (url, token) = (variable("LUGGER_TEST_GITEA_URL"), variable("LUGGER_TEST_GITEA_TOKEN"));
-    let [private, public] = [(); 2].map(|()| format!("o{}", worker::random_name()));
-    let forge =
-        |owner| format!("kind = 'gitea'\nurl = '{url}'\nowner = '{owner}'\ntoken_env = 'TOKEN'\n");
-    let mirror =
-        format!("remote = '{url}/{public}/{{repo}}.git'\ntoken_env = 'TOKEN'\nevery = '1s'\n");
-    let mut site = Site::editable(&format!(
-        "[forge]\n{}[mirror]\n{mirror}[mirror.tracker]\n{}",
-        forge(&private),
-        forge(&public)
-    ));
-    site.set("TOKEN", &token);
-    let header = format!("Authorization: token {token}");
-    let curl =
-        format!("curl --silent --noproxy '*' -H '{header}' -H 'Content-Type: application/json'");
-    let get = |path: String| site.shell(&format!("{curl} {url}/api/v1/{path}"));
-    let post = |path: &str, body: &str| {
-        site.shell(&format!("{curl} --fail {url}/api/v1/{path} -d '{body}'"))
-    };
-    for owner in [&private, &public] {
-        post("orgs", &format!(r#"{{"username": "{owner}"}}"#));
-        post(&format!("orgs/{owner}/repos"), r#"{"name": "site", "private": true}"#);
-    }
+    let [private, public] = ["site"; 2].map(Gitea::with_empty_repo);
+    let mirror = format!(
+        "remote = '{}'\ntoken_env = 'FORGE_TOKEN'\nevery = '1s'\n",
+        public.remote("{repo}")
+    );
+    let tracker = public.settings(&public.url).replace("[forge]", "[mirror.tracker]");
+    let mut site =
+        Site::editable(&format!("{}[mirror]\n{mirror}{tracker}", private.settings(&private.url)));
+    site.set("FORGE_TOKEN", &private.token);
     site.shell(&format!(
         "cd seed/site; git init -q -b main; git add .; git commit -qm Start
-         git -c 'http.extraHeader={header}' push -q {url}/{private}/site.git main"
+         git -c 'http.extraHeader=Authorization: token {}' push -q {} main",
+        private.token,
+        private.remote("site")
     ));
 
     let _up = site.serve("lugger up");
@@ -142,16 +129,15 @@ fn on_gitea_an_edit_is_a_pull_request_that_goes_live_and_is_mirrored_with_the_ta
     site.run(&format!("lugger approve {id}")).succeeded();
     await_status(&site, &id, "building");
     assert!(site.run("lugger proposals").succeeded().contains("/site/pulls/1"));
-    eventually("the pull request can be merged", || {
-        get(format!("repos/{private}/site/pulls/1")).contains(r#""mergeable":true"#)
+    eventually("Gitea is ready to merge", || {
+        private.post("pulls/1/merge", &json!({"Do": "merge"}))
     });
-    post(&format!("repos/{private}/site/pulls/1/merge"), r#"{"Do": "merge"}"#);
     await_status(&site, &id, "live");
     eventually("the edit is mirrored", || {
-        get(format!("repos/{public}/site/raw/config/site.toml")).contains("page_size = 50 # tools")
+        public.file("config/site.toml").is_some_and(|text| text.contains("page_size = 50 # tools"))
     });
 
-    let copies = |state| get(format!("repos/{public}/site/issues?state={state}"));
+    let copies = |state| public.get(&format!("issues?state={state}")).to_string();
     site.run("lugger report --worker site broken").succeeded();
     eventually("the task is copied", || copies("open").contains("site: E_PARSE"));
     let task = site.json("lugger tasks").into_iter().find(|task| task["repo"] == "site").unwrap();
