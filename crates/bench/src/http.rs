@@ -7,12 +7,18 @@ use std::sync::{Arc, Mutex};
 use anyhow::ensure;
 use axum::body::{Body, Bytes};
 use hyper::client::conn::http1::{SendRequest, handshake};
+use hyper::header::HeaderValue;
+use hyper::http::request::Builder;
+use hyper::{Request, Response};
 use hyper_util::rt::TokioIo;
 use serde_json::Value;
 use tokio::net::{TcpListener, TcpStream};
 
 /// One connection.
-pub struct Client(SendRequest<String>);
+pub struct Client {
+    sender: SendRequest<String>,
+    host: HeaderValue,
+}
 
 impl Client {
     pub async fn connect(address: SocketAddr) -> anyhow::Result<Self> {
@@ -20,7 +26,7 @@ impl Client {
         stream.set_nodelay(true)?;
         let (sender, connection) = handshake(TokioIo::new(stream)).await?;
         tokio::spawn(connection);
-        Ok(Self(sender))
+        Ok(Self { sender, host: address.to_string().parse()? })
     }
 
     /// Posts as `caller`. An empty answer is `null`.
@@ -30,16 +36,24 @@ impl Client {
         path: &str,
         body: impl ToString,
     ) -> anyhow::Result<Value> {
-        let request = hyper::Request::post(path)
-            .header("host", "localhost")
+        let request = Request::post(path)
             .header("content-type", "application/json")
             .header("authorization", format!("Bearer {caller}"));
-        self.0.ready().await?;
-        let response = self.0.send_request(request.body(body.to_string())?).await?;
-        let status = response.status();
-        let answer = axum::body::to_bytes(Body::new(response.into_body()), usize::MAX).await?;
-        ensure!(status.is_success(), "{path}: {status} {}", String::from_utf8_lossy(&answer));
-        Ok(serde_json::from_slice(&answer).unwrap_or_default())
+        let answer = self.send(request, body.to_string()).await?;
+        let (status, answer) = (answer.status(), answer.body());
+        ensure!(status.is_success(), "{path}: {status} {}", String::from_utf8_lossy(answer));
+        Ok(serde_json::from_slice(answer).unwrap_or_default())
+    }
+
+    pub async fn send(
+        &mut self,
+        request: Builder,
+        body: String,
+    ) -> anyhow::Result<Response<Bytes>> {
+        self.sender.ready().await?;
+        let request = request.header("host", self.host.clone()).body(body)?;
+        let (head, body) = self.sender.send_request(request).await?.into_parts();
+        Ok(Response::from_parts(head, axum::body::to_bytes(Body::new(body), usize::MAX).await?))
     }
 }
 

@@ -23,6 +23,7 @@ pub const WEBHOOK_VARIABLE: &str = "ALERT_URL";
 pub struct Lab {
     folder: TempDir,
     pub hub: SocketAddr,
+    pub portal: SocketAddr,
     pub webhook: SocketAddr,
 }
 
@@ -38,7 +39,7 @@ impl Lab {
         let folder = tempfile::tempdir()?;
         // PostgreSQL and nginx give up root.
         fs::set_permissions(folder.path(), Permissions::from_mode(0o777))?;
-        let lab = Self { folder, hub: free_port()?, webhook: free_port()? };
+        let lab = Self { folder, hub: free_port()?, portal: free_port()?, webhook: free_port()? };
         lab.write("callers.json", CALLERS)?;
         lab.write("trawl.token", "trawl")?;
         lab.write("bellbuoy.token", "bellbuoy")?;
@@ -56,7 +57,7 @@ impl Lab {
 
     pub fn configure(&self, more: &str) -> anyhow::Result<()> {
         let hub = format!("[hub]\nlisten = '{}'\ncallers = 'callers.json'", self.hub);
-        self.write("lugger.toml", format!("{hub}\n[portal]\nlisten = '127.0.0.1:0'\n{more}"))
+        self.write("lugger.toml", format!("{hub}\n[portal]\nlisten = '{}'\n{more}", self.portal))
     }
 
     pub fn fsync_rate(&self) -> anyhow::Result<f64> {
@@ -122,6 +123,22 @@ impl Lab {
         let server = self.start(line)?;
         until(&format!("`{line}` listens"), || TcpStream::connect(address).is_ok()).await?;
         Ok(server)
+    }
+
+    /// Starts nginx on `address`, with these directives for its one server.
+    pub async fn nginx(&self, address: SocketAddr, server: &str) -> anyhow::Result<Process> {
+        let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+            .map(|it| format!("{it}_temp_path {it};"))
+            .concat();
+        self.write(
+            "nginx.conf",
+            format!(
+                "daemon off; pid nginx.pid; events {{}} http {{ {temporary} types {{ text/html html; }}
+                 access_log access.log; keepalive_requests 100000; server {{ {server} }} }}"
+            ),
+        )?;
+        let root = self.folder.path().display();
+        self.serve(&format!("nginx -p {root} -e stderr -c nginx.conf"), address).await
     }
 
     /// The command line of `trawl work` or `bellbuoy serve`.

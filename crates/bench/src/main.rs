@@ -6,6 +6,8 @@ mod addresses;
 mod footprint;
 mod http;
 mod lab;
+mod loads;
+mod portal;
 mod queue;
 mod reports;
 mod sweep;
@@ -33,6 +35,8 @@ enum Benchmark {
     Reports,
     Memory,
     Idle,
+    Loads,
+    Portal,
 }
 
 /// One line of the result.
@@ -86,6 +90,8 @@ async fn main() -> anyhow::Result<()> {
             Benchmark::Reports => reports::run(&lab).await,
             Benchmark::Memory => footprint::workers(&lab).await,
             Benchmark::Idle => footprint::idle(&lab).await,
+            Benchmark::Loads => loads::run(&lab).await,
+            Benchmark::Portal => portal::run(&lab).await,
         };
         for figure in figures? {
             println!("{figure}");

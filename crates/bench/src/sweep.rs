@@ -11,7 +11,7 @@ const PAGES: usize = 5000;
 const LINKS: usize = 60;
 const PAGE_BYTES: usize = 30_000;
 
-const PROSE: &str = "The contracting officer reviews each offer for <em>price</em> and past performance, \
+pub const PROSE: &str = "The contracting officer reviews each offer for <em>price</em> and past performance, \
                      and tells the offerors of the award in writing within three days of the decision. ";
 
 /// A third of a page's links are the site's menu. One page in fifty is a tool.
@@ -35,20 +35,10 @@ fn page(n: usize) -> String {
 }
 
 pub async fn run(lab: &Lab) -> anyhow::Result<Vec<Figure>> {
-    let (site, root) = (free_port()?, lab.path("").display().to_string());
+    let site = free_port()?;
     std::fs::create_dir(lab.path("site"))?;
     (0..PAGES).try_for_each(|n| lab.write(&format!("site/page-{n}.html"), page(n)))?;
-    let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
-        .map(|it| format!("{it}_temp_path {it};"))
-        .concat();
-    lab.write(
-        "nginx.conf",
-        format!(
-            "daemon off; pid nginx.pid; events {{}} http {{ {temporary} types {{ text/html html; }} access_log access.log;
-             keepalive_requests 100000; server {{ listen {site}; root site; }} }}"
-        ),
-    )?;
-    let _nginx = lab.serve(&format!("nginx -p {root} -e stderr -c nginx.conf"), site).await?;
+    let _nginx = lab.nginx(site, &format!("listen {site}; root site;")).await?;
     let served = || -> anyhow::Result<usize> {
         Ok(std::fs::read_to_string(lab.path("access.log"))?.matches(".html HTTP/1.1\" 200").count())
     };
