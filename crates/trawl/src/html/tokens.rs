@@ -99,7 +99,7 @@ pub(super) trait Listener {
 }
 
 /// Reads `input` until it ends or `listener` stops. Says whether it ended outside any tag or comment.
-pub(super) fn listen(input: impl Read, listener: &mut impl Listener) -> io::Result<bool> {
+pub(super) fn listen(input: impl Read, listener: &mut dyn Listener) -> io::Result<bool> {
     let mut in_text = false;
     let relay = Relay {
         listener,
@@ -117,8 +117,9 @@ pub(super) fn listen(input: impl Read, listener: &mut impl Listener) -> io::Resu
     Ok(in_text)
 }
 
-struct Relay<'a, L> {
-    listener: &'a mut L,
+struct Relay<'a> {
+    /// Not generic, because each copy of the tokenizer is 180 KiB of code.
+    listener: &'a mut dyn Listener,
     in_text: &'a mut bool,
     is_stopped: bool,
     tag: Tag,
@@ -131,7 +132,7 @@ struct Relay<'a, L> {
     slot: Option<usize>,
 }
 
-impl<L> Relay<'_, L> {
+impl Relay<'_> {
     fn begin_tag(&mut self, is_end_tag: bool) {
         (*self.in_text, self.is_end_tag, self.tag.is_self_closing) = (false, is_end_tag, false);
         self.tag.name.clear();
@@ -160,7 +161,7 @@ fn push(kept: &mut Vec<u8>, more: &[u8], limit: usize) {
     }
 }
 
-impl<L: Listener> Emitter for Relay<'_, L> {
+impl Emitter for Relay<'_> {
     /// The only token is the word to stop.
     type Token = ();
 
