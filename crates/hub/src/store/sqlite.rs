@@ -16,14 +16,14 @@ const SETUP: &str = "
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = FULL;
     PRAGMA temp_store = MEMORY;
-    PRAGMA journal_size_limit = 83886080;
+    PRAGMA journal_size_limit = 285212672;
 ";
 
 /// More than the hub has statements, so that none is ever prepared twice.
 const CACHED_STATEMENTS: usize = 256;
 
 /// The log's length in pages, past which it is copied into the database, and how many writes apart it is set.
-const LOG_PAGES: (i64, i64) = (1000, 16_000);
+const LOG_PAGES: (i64, i64) = (1000, 64_000);
 const RESIZE_LOG_EVERY: u64 = 16;
 
 const WRITER_CACHE_KIB: i32 = 12_000;
