@@ -5,12 +5,13 @@ cd "$(dirname "$0")"
 
 seconds=${1:-60}
 targets=("${@:2}")
-((${#targets[@]})) || targets=(address edit form markup masker robots spool)
+((${#targets[@]})) || targets=(address edit form html markup masker robots spool)
 
 # Prints a target's first inputs, one a line, with `\n` for a line break.
 seeds() {
   case $1 in
   address) cut -f 1 ../crates/address/tests/it/fixtures/*.tsv ;;
+  html) cat ../crates/trawl/src/tools/web_sweep/fixtures/*.html ;;
   masker) cat ../crates/fingerprint/tests/it/fixtures/kinds.txt ;;
   form) cut -f 1 ../crates/trawl/src/prose.tsv ;;&
   *) sed -n "s/^$1\t//p" seeds.tsv ;;

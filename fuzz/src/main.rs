@@ -10,6 +10,11 @@ mod targets;
 
 #[path = "../../crates/trawl/src/tools/github_issues/answers.rs"]
 mod answers;
+#[path = "../../crates/trawl/src/guard.rs"]
+mod guard;
+#[expect(unused_imports, reason = "the rest of Trawl uses them")]
+#[path = "../../crates/trawl/src/html/mod.rs"]
+mod html;
 #[path = "../../crates/trawl/src/prose.rs"]
 mod prose;
 #[expect(unused_imports, reason = "the rest of Trawl uses them")]
@@ -25,6 +30,7 @@ static TARGET: LazyLock<fn(&[u8])> =
         "address" => |bytes| as_text(bytes, targets::address),
         "edit" => |bytes| as_text(bytes, edit::target),
         "form" => |bytes| as_text(bytes, targets::form),
+        "html" => targets::html,
         "markup" => |bytes| as_text(bytes, targets::markup),
         "masker" => |bytes| as_text(bytes, targets::masker),
         "robots" => targets::robots,
@@ -47,6 +53,15 @@ enum Refusal {
 impl From<address::Refusal> for Refusal {
     fn from(_: address::Refusal) -> Self {
         Self::Address
+    }
+}
+
+/// Stands in for Trawl's.
+mod document {
+    use contract::x1::Failure;
+
+    pub fn unreadable(error: std::io::Error) -> Failure {
+        Failure::parse(error)
     }
 }
 

@@ -1,15 +1,17 @@
 //! What must hold for any input, besides that nothing panics or hangs.
 
+use std::io::Read;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::{env, fs, process};
 
 use address::{Address, Rules};
+use encoding_rs::UTF_8;
 use fingerprint::{MAX_PATTERN_BYTES, Masker};
 use url::Url;
 
 use crate::robots::Robots;
-use crate::{answers, prose, spool};
+use crate::{answers, html, prose, spool};
 
 pub fn address(text: &str) {
     let rules = Rules::default();
@@ -56,6 +58,21 @@ pub fn form(text: &str) {
     if let Ok(address) = prose::answer(typed.as_deref().unwrap_or(text), &Rules::default()) {
         assert_settled(&address);
     }
+}
+
+/// A page is the same however the network cuts it up.
+pub fn html(page: &[u8]) {
+    let read = |cut: usize| {
+        let (start, rest) = page.split_at(cut);
+        let (page, _) = html::read(start.chain(rest), UTF_8);
+        let words = |text: &str| text.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
+        let links: Vec<_> =
+            page.anchors.iter().map(|it| (it.href.clone(), it.hints.clone())).collect();
+        (links, words(&page.text), page.ends_open)
+    };
+    assert_eq!(read(0), read(page.len() / 2));
+    html::opening(page);
+    html::read_fragment(&String::from_utf8_lossy(page));
 }
 
 /// The first line is also the path that is asked about.

@@ -79,19 +79,21 @@ async fn main() -> anyhow::Result<()> {
         "{}",
         Figure::alone("The disk: 4 KiB appended and synced", "a second", Lab::new()?.fsync_rate()?)
     );
-    for benchmark in if benchmarks.is_empty() { Benchmark::value_variants() } else { &benchmarks } {
-        let lab = Lab::new()?;
+    let benchmarks = if benchmarks.is_empty() { Benchmark::value_variants() } else { &benchmarks };
+    // All stay until the end, because ext4 is slow to create files just after it has deleted many.
+    let labs: Vec<_> = benchmarks.iter().map(|_| Lab::new()).collect::<Result<_, _>>()?;
+    for (benchmark, lab) in benchmarks.iter().zip(&labs) {
         let figures = match benchmark {
             Benchmark::Normalize => Ok(addresses::run()),
-            Benchmark::Sweep => sweep::run(&lab).await,
-            Benchmark::Queue => queue::single(&lab).await,
-            Benchmark::Batches => queue::batched(&lab).await,
-            Benchmark::Add => add::run(&lab),
-            Benchmark::Reports => reports::run(&lab).await,
-            Benchmark::Memory => footprint::workers(&lab).await,
-            Benchmark::Idle => footprint::idle(&lab).await,
-            Benchmark::Loads => loads::run(&lab).await,
-            Benchmark::Portal => portal::run(&lab).await,
+            Benchmark::Sweep => sweep::run(lab).await,
+            Benchmark::Queue => queue::single(lab).await,
+            Benchmark::Batches => queue::batched(lab).await,
+            Benchmark::Add => add::run(lab),
+            Benchmark::Reports => reports::run(lab).await,
+            Benchmark::Memory => footprint::workers(lab).await,
+            Benchmark::Idle => footprint::idle(lab).await,
+            Benchmark::Loads => loads::run(lab).await,
+            Benchmark::Portal => portal::run(lab).await,
         };
         for figure in figures? {
             println!("{figure}");

@@ -74,10 +74,13 @@ impl<'a> Document<'a> {
     pub fn open(mut input: impl Read + 'a) -> Result<Self, Failure> {
         let mark = take(&mut input, 3)?;
         let marked = Encoding::for_bom(&mark).map(|_| UTF_8);
-        let mut rest = DecodeReaderBytesBuilder::new()
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(Cursor::new(mark).chain(input));
+        let whole = Cursor::new(mark).chain(input);
+        let mut rest: Box<dyn Read> = match marked {
+            Some(_) => Box::new(
+                DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(whole),
+            ),
+            None => Box::new(whole),
+        };
         let head = take(&mut rest, HEAD_BYTES)?;
 
         let start = head.trim_ascii_start();

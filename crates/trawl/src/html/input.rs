@@ -91,13 +91,19 @@ fn run_length(bytes: &[u8], needle: &[u8]) -> usize {
     match *needle {
         [a, b, c] => long_run(bytes, [a, b, c, c]),
         [a, b, c, d] => long_run(bytes, [a, b, c, d]),
-        // The other states read names, which are short. No letter or digit ends one.
-        _ => {
-            let ends =
-                |byte: &u8| !byte.is_ascii_alphanumeric() && needle.iter().any(|end| end == byte);
-            bytes.iter().position(ends).unwrap_or(bytes.len())
+        _ => short_run(bytes, needle),
+    }
+}
+
+/// The states with a longer needle read names, which no letter or digit ends.
+#[inline(always)]
+fn short_run(bytes: &[u8], needle: &[u8]) -> usize {
+    for (at, byte) in bytes.iter().enumerate() {
+        if !byte.is_ascii_alphanumeric() && needle.iter().any(|end| end == byte) {
+            return at;
         }
     }
+    bytes.len()
 }
 
 /// Compares a block at a time, in a shape that the compiler vectorizes.
@@ -110,7 +116,10 @@ fn long_run(bytes: &[u8], [a, b, c, d]: [u8; 4]) -> usize {
     }
     let (blocks, rest) = bytes.as_chunks::<LANES>();
     for (index, block) in blocks.iter().enumerate() {
-        let hits = block.map(|byte| if ends(byte) { u8::MAX } else { 0 });
+        let mut hits = [0; LANES];
+        for (hit, &byte) in hits.iter_mut().zip(block) {
+            *hit = if ends(byte) { u8::MAX } else { 0 };
+        }
         let hits = u128::from_le_bytes(hits);
         if hits != 0 {
             return index * LANES + hits.trailing_zeros() as usize / 8;

@@ -62,9 +62,12 @@ pub(crate) fn read(input: impl Read, encoding: &'static Encoding) -> (Page, Resu
         total += read;
         (total > MAX_PAGE_BYTES).then_some("the page is over the limit of eight MiB")
     });
-    // UTF-8 passes through, and only what is kept of it is checked.
-    let foreign = (encoding != UTF_8).then_some(encoding);
-    let mut input = DecodeReaderBytesBuilder::new().encoding(foreign).build(input);
+    // Of UTF-8, only what is kept is checked.
+    let mut input: Box<dyn Read> = if encoding == UTF_8 {
+        Box::new(input)
+    } else {
+        Box::new(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(input))
+    };
     let (page, ended) = scan(&mut input, Some(PACK_ANCHORS));
     (page, ended.map_err(unreadable))
 }
