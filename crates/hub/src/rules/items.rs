@@ -6,7 +6,7 @@ use contract::x1::{
     Change, CountItems, Item, ItemFilter, ItemStory, ListItems, MAX_BATCH, MarkItems, RenameItem,
     ShowItem, Sighting,
 };
-use contract::{ItemId, Name, RecordId, Refusal};
+use contract::{ItemId, Name, Origin, RecordId, Refusal};
 
 use super::{Result, check_batch, finds, ledger, require};
 use crate::store::{FromRow, Param, Row, Tx};
@@ -55,7 +55,11 @@ impl Conditions {
                 all.contains(word);
             }
         }
-        let seen_by = "(origin = ? OR id IN (SELECT item FROM sightings WHERE source = ?))";
+        // Only a tool's name can be an origin, and any other spares reading the items.
+        let seen_by = match filter.source.as_ref().map(|name| name.as_str().parse::<Origin>()) {
+            Some(Ok(_)) => "(origin = ? OR id IN (SELECT item FROM sightings WHERE source = ?))",
+            _ => "id IN (SELECT item FROM sightings WHERE source = ?)",
+        };
         all.add(seen_by, filter.source.clone());
         // Those clauses may read every row, and do so twice as fast if the marks' index is not used.
         all.add(if all.clauses.is_empty() { "mark = ?" } else { "mark || '' = ?" }, filter.mark);

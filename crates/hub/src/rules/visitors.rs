@@ -75,7 +75,7 @@ pub(crate) fn suggest(
 ) -> Result<Result<Accepted>> {
     let Suggestion { address, title, pow, honeypot } = &form;
     let fields = [Origin::SiteForm.as_str(), title, address];
-    take(tx, &Form { fields, pow, honeypot, visitor: visitor }, |tx, receipt| {
+    take(tx, &Form { fields, pow, honeypot, visitor }, |tx, receipt| {
         require(!address.trim().is_empty() && !address.contains('\0'), Refusal::BadField)?;
         let title = screen::strip_markup(title);
         require(
@@ -100,7 +100,7 @@ pub(crate) fn edit(
     let Edit { target, change, reason, pow, honeypot } = &form;
     let taken = take(
         tx,
-        &Form { fields: [target, change, reason], pow, honeypot, visitor: visitor },
+        &Form { fields: [target, change, reason], pow, honeypot, visitor },
         |tx, receipt| {
             let id = propose(tx, by, form)?;
             tx.run("INSERT INTO receipts (receipt, proposal) VALUES (?1, ?2)", &[receipt, &id])?;
