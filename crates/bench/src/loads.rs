@@ -20,6 +20,7 @@ use crate::lab::{Lab, free_port};
 use crate::{Figure, sweep};
 
 const HOST: &str = "www.agency.gov";
+const ELSEWHERE: &str = "https://tools.example.org";
 const COLUMNS: &str = "\"NoticeId\",\"Title\",\"Sol#\",\"Description\"\r\n";
 
 struct Load {
@@ -28,7 +29,7 @@ struct Load {
     path: &'static str,
     /// Further keys of its source.
     keys: &'static str,
-    /// How many links it gives. With none, it has to be refused.
+    /// The fewest links that it gives. With none, it has to be refused.
     finds: Option<u64>,
 }
 
@@ -40,6 +41,8 @@ const LOADS: &[Load] = &[
     site("20,000 pages of 30 KB", "page/0", "max_pages = 20000\nmax_depth = 99", 20_000),
     site("8 pages of 5 MB of text", "prose/0", "", 8),
     site("8 pages of 45,000 links each", "links/0", "max_pages = 9", 360_008),
+    site("The same, to pages of its own", "own/0", "max_pages = 200000", 360_008),
+    site("The same, with names of noise", "noise/0", "max_pages = 200000", 8),
 ];
 
 const fn notices(what: &'static str, path: &'static str, finds: Option<u64>) -> Load {
@@ -82,7 +85,7 @@ pub async fn run(lab: &Lab) -> anyhow::Result<Vec<Figure>> {
 
 fn ended_as(source: &Value, finds: Option<u64>) -> bool {
     match finds {
-        Some(finds) => source["new"] == finds && source["error"].is_null(),
+        Some(finds) => source["new"].as_u64() >= Some(finds) && source["error"].is_null(),
         None => source["error"].to_string().contains("limit"),
     }
 }
@@ -103,6 +106,14 @@ fn start_origin() -> anyhow::Result<SocketAddr> {
         )
         .route("/bomb", get(bomb))
         .route("/endless", get(async || stream(once(COLUMNS.into()).chain(repeat(rows().into())))))
+        .route(
+            "/own/{n}",
+            get(async |Path(n)| Html(long_page("own", n, |at| tool_link("", n, at)))),
+        )
+        .route(
+            "/noise/{n}",
+            get(async |Path(n)| Html(long_page("noise", n, |at| noisy_link(n, at)))),
+        )
         .route("/map/sitemap.xml", get(async || sitemap()))
         .route("/page/{n}", get(async |Path(n)| Html(page(n))))
         .route(
@@ -111,7 +122,7 @@ fn start_origin() -> anyhow::Result<SocketAddr> {
         )
         .route(
             "/links/{n}",
-            get(async |Path(n)| Html(long_page("links", n, |at| outward_link(n, at)))),
+            get(async |Path(n)| Html(long_page("links", n, |at| tool_link(ELSEWHERE, n, at)))),
         );
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     std::thread::spawn(move || {
@@ -158,7 +169,12 @@ fn sitemap() -> String {
 /// A page of 30 KB with 60 links, of which the last is to a tool that no other page names.
 fn page(n: usize) -> String {
     let links = (1..60).map(|at| format!("<a href='/page/{}'>Note</a>", (n * 59 + at) % 20_000));
-    format!("<body>{}{}{}", links.collect::<String>(), sweep::PROSE.repeat(160), outward_link(n, 0))
+    format!(
+        "<body>{}{}{}",
+        links.collect::<String>(),
+        sweep::PROSE.repeat(160),
+        tool_link(ELSEWHERE, n, 0)
+    )
 }
 
 /// Page 0 links to eight others, each of which has 45,000 pieces of a little over 100 bytes.
@@ -170,8 +186,14 @@ fn long_page(folder: &str, n: usize, piece: impl Fn(usize) -> String) -> String 
     (0..45_000).map(piece).collect()
 }
 
-fn outward_link(page: usize, at: usize) -> String {
+fn tool_link(site: &str, page: usize, at: usize) -> String {
     format!(
-        "<li><a href='https://tools.example.org/rates/{page}/{at}'>Wage calculator for district {page}-{at}</a></li>\n"
+        "<li><a href='{site}/rates/{page}/{at}'>Wage calculator for district {page}-{at}</a></li>\n"
     )
+}
+
+/// A link to the same site that nothing can compress.
+fn noisy_link(page: usize, at: usize) -> String {
+    let noise = contract::Digest::of(format!("{page} {at}"));
+    format!("<a href='/rates/{noise}'>Calculator {noise}</a>")
 }

@@ -25,9 +25,6 @@ use crate::guard::Guarded;
 /// The longest page.
 const MAX_PAGE_BYTES: usize = 8 << 20;
 
-/// How many links of a long page are packed together.
-const PACK_ANCHORS: usize = 1000;
-
 /// A link as the page has it, with entities decoded.
 #[derive(Debug, Default, Hash, Deserialize, Serialize)]
 pub(crate) struct Anchor {
@@ -68,7 +65,7 @@ pub(crate) fn read(input: impl Read, encoding: &'static Encoding) -> (Page, Resu
     } else {
         Box::new(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(input))
     };
-    let (page, ended) = scan(&mut input, Some(PACK_ANCHORS));
+    let (page, ended) = scan(&mut input, Scan::packing());
     (page, ended.map_err(unreadable))
 }
 
@@ -82,17 +79,17 @@ pub(crate) fn read_fragment(markup: &str) -> Page {
     let mut pieces = markup.split('&');
     let mut escaped = pieces.next().unwrap_or_default().to_owned();
     escaped.extend(pieces.flat_map(|rest| [if is_entity(rest) { "&" } else { "&amp;" }, rest]));
-    scan(&mut escaped.as_bytes(), None).0
+    scan(&mut escaped.as_bytes(), Scan::default()).0
 }
 
-fn scan(input: &mut dyn Read, pack: Option<usize>) -> (Page, io::Result<()>) {
+fn scan(input: &mut dyn Read, scan: Scan) -> (Page, io::Result<()>) {
     let once = |input: &mut dyn Read, mut scan: Scan| {
         let read = tokens::listen(input, &mut scan);
         let fallback = scan.take_fallback();
         let (page, ended) = scan.finish(matches!(read, Ok(true)));
         (page, fallback, read.and(ended))
     };
-    let (mut page, fallback, ended) = once(input, Scan::packing(pack));
+    let (mut page, fallback, ended) = once(input, scan);
     if !fallback.is_empty() {
         page.anchors.extend(once(&mut &*fallback, Scan::default()).0.anchors);
     }
@@ -136,6 +133,23 @@ mod tests {
         for whole in ["<p>a", "<div>a", "<p>a<!-- b -->", "<body><div>a</body>", &unclosed] {
             assert!(!ends_open(whole), "{whole}");
         }
+    }
+
+    #[test]
+    fn links_that_do_not_compress_end_a_page_and_those_before_are_kept() {
+        let noise = |n| {
+            (0..50)
+                .map(|part| {
+                    contract::Digest::of([n, part].map(u16::to_le_bytes).concat()).to_string()
+                })
+                .collect::<Vec<_>>()
+                .concat()
+        };
+        let links: Vec<_> =
+            (0..1500).map(|n| format!("<a href=/{n} title={}>", noise(n))).collect();
+        let (page, ended) = read(links.concat().as_bytes(), UTF_8);
+        assert!(ended.unwrap_err().message.contains("over the limit of one MiB"));
+        assert_eq!(page.packed.unpack().next().unwrap()[0].href, "/0");
     }
 
     #[test]

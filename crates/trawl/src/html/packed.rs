@@ -11,6 +11,9 @@ use serde_json::Deserializer;
 
 use super::Anchor;
 
+/// Real links shrink to a tenth, so only noise comes near this.
+const MAX_BYTES: usize = 1 << 20;
+
 /// Compresses a page's runs of links as one stream.
 ///
 /// A compressor's tables are large. Making new ones for each run left holes that the allocator
@@ -25,7 +28,13 @@ pub(crate) struct Packed(Vec<u8>);
 impl Packer {
     pub fn add(&mut self, anchors: &[Anchor]) -> io::Result<()> {
         let start = || DeflateEncoder::new(Vec::new(), Compression::fast());
-        self.0.get_or_insert_with(start).write_all(&serde_json::to_vec(anchors)?)
+        let packed = self.0.get_or_insert_with(start);
+        if packed.get_ref().len() > MAX_BYTES {
+            return Err(io::Error::other(
+                "the page's links are over the limit of one MiB, compressed",
+            ));
+        }
+        packed.write_all(&serde_json::to_vec(anchors)?)
     }
 
     pub fn finish(self) -> io::Result<Packed> {

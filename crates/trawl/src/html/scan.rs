@@ -15,6 +15,9 @@ use super::{Anchor, Page};
 /// The most links on a page.
 const MAX_ANCHORS: usize = 50_000;
 
+/// Links are packed once they take this much: about a thousand of them.
+const PACK_BYTES: usize = 192 << 10;
+
 /// How many names of one link are kept besides its text.
 const MAX_HINTS: usize = 4;
 
@@ -82,16 +85,16 @@ pub(super) struct Scan {
     open: Open<Element>,
     raw: Option<Raw>,
     is_whole_page: bool,
-    /// How many links are packed together, if any are.
-    pack: Option<usize>,
-    packer: Packer,
+    /// With none, links stay as they are.
+    packer: Option<Packer>,
+    unpacked_bytes: usize,
     links: usize,
     failure: Option<io::Error>,
 }
 
 impl Scan {
-    pub fn packing(pack: Option<usize>) -> Self {
-        Self { pack, ..Self::default() }
+    pub fn packing() -> Self {
+        Self { packer: Some(Packer::default()), ..Self::default() }
     }
 
     /// Takes what the page shows without scripts, which is markup that has not been read.
@@ -106,7 +109,8 @@ impl Scan {
         self.page.ends_open = !in_text || self.raw.is_some() || is_unclosed;
         self.page.text = self.text.into_string();
         self.page.head.title = self.title.into_string();
-        let packed = self.packer.finish().map(|packed| self.page.packed = packed);
+        let packed =
+            self.packer.unwrap_or_default().finish().map(|packed| self.page.packed = packed);
         (self.page, self.failure.map_or(packed, Err))
     }
 
@@ -114,6 +118,8 @@ impl Scan {
         if let Some(anchor) = self.page.anchors.last_mut() {
             self.label.as_str().trim_end().clone_into(&mut anchor.text);
             self.label.clear();
+            let names = anchor.hints.iter().chain([&anchor.href, &anchor.text]);
+            self.unpacked_bytes += size_of::<Anchor>() + names.map(String::len).sum::<usize>();
         }
     }
 
@@ -127,9 +133,9 @@ impl Scan {
         }
         self.name_last_anchor();
         let anchors = &mut self.page.anchors;
-        if self.pack == Some(anchors.len()) {
-            self.packer.add(anchors)?;
-            anchors.clear();
+        if let Some(packer) = self.packer.as_mut().filter(|_| self.unpacked_bytes > PACK_BYTES) {
+            packer.add(&take(anchors))?;
+            self.unpacked_bytes = 0;
         }
         let names = [Attribute::AriaLabel, Attribute::Title, Attribute::Alt];
         let hints = names.into_iter().filter_map(|name| tag.get(name)).collect();

@@ -24,7 +24,9 @@ use crate::harvest::Harvest;
 use crate::live::{Ending, Run};
 
 /// How many requests are under way at once. Where a host has a delay, the fetcher spaces them.
-const AT_ONCE: usize = 8;
+///
+/// After a long page, a connection keeps most of a MiB of buffers.
+const AT_ONCE: usize = 4;
 
 /// After this many requests in a row with no answer, the site is down and the run fails.
 const MAX_UNANSWERED: usize = 16;

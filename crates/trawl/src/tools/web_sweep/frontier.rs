@@ -7,6 +7,7 @@ use address::Address;
 use url::{Position, Url};
 
 use super::memory::hash;
+use super::queue::Queue;
 use super::site::{Site, names_file};
 use super::traps::{Calendars, extends_itself};
 use crate::config::Reach;
@@ -15,8 +16,8 @@ use crate::robots::Robots;
 /// The most sitemaps and feeds that are read besides the pages.
 const MAX_LISTS: usize = 200;
 
-/// The most memory for waiting pages: some 70,000 ordinary addresses.
-const MAX_WAITING_BYTES: usize = 6 << 20;
+/// The most pages in a sweep, whatever `max_pages` says. Each is remembered to the end.
+const MAX_PAGES: usize = 100_000;
 
 /// A request to be made.
 #[derive(Debug)]
@@ -63,6 +64,7 @@ pub(super) enum Pass {
     Disallowed,
     TooDeep,
     OverBudget,
+    TooMany,
     NoRoom,
 }
 
@@ -80,14 +82,13 @@ pub(super) struct Referrer<'a> {
 
 pub(super) struct Frontier {
     pub site: Site,
-    pages: VecDeque<Visit>,
+    pages: Queue,
     lists: VecDeque<Visit>,
-    /// Every address ever queued, so the budgets bound it.
-    stages: HashMap<u64, Stage>,
+    /// Every address ever queued, so the budgets bound it. As bytes, a key needs no padding.
+    stages: HashMap<[u8; 8], Stage>,
     calendars: Calendars,
     pages_left: u32,
     lists_left: usize,
-    waiting_bytes: usize,
     max_depth: u32,
     met_depth: bool,
 }
@@ -97,35 +98,28 @@ pub(super) fn key(address: &Address) -> u64 {
     hash(address.twin())
 }
 
-impl Visit {
-    fn bytes(&self) -> usize {
-        size_of::<Self>() + self.link.len()
-    }
-}
-
 impl Frontier {
     /// The start page, which the caller fetches, has taken one of `max_pages`.
     pub fn new(site: Site, reach: &Reach) -> Self {
         Self {
             site,
-            pages: VecDeque::new(),
+            pages: Queue::new(),
             lists: VecDeque::new(),
-            stages: HashMap::new(),
+            stages: HashMap::with_capacity(MAX_PAGES.min(reach.max_pages.get() as usize)),
             calendars: Calendars::default(),
             pages_left: reach.max_pages.get() - 1,
             lists_left: MAX_LISTS,
-            waiting_bytes: 0,
             max_depth: reach.max_depth,
             met_depth: false,
         }
     }
 
     pub fn stage(&self, key: u64) -> Option<Stage> {
-        self.stages.get(&key).copied()
+        self.stages.get(&key.to_le_bytes()).copied()
     }
 
     pub fn set_stage(&mut self, key: u64, stage: Stage) {
-        self.stages.insert(key, stage);
+        self.stages.insert(key.to_le_bytes(), stage);
     }
 
     /// Queues a page that has no stage yet, unless it is to be passed by.
@@ -150,24 +144,22 @@ impl Frontier {
             return Err(Pass::TooDeep);
         } else if self.pages_left == 0 {
             return Err(Pass::OverBudget);
-        } else if self.waiting_bytes > MAX_WAITING_BYTES {
+        } else if self.stages.len() >= MAX_PAGES {
+            return Err(Pass::TooMany);
+        } else if !self.pages.push(&url[..Position::AfterQuery], key, from.depth) {
             return Err(Pass::NoRoom);
         }
-        let link = url[..Position::AfterQuery].into();
-        let visit = Visit { link, key, depth: from.depth, role: Role::Page };
         self.pages_left -= 1;
-        self.waiting_bytes += visit.bytes();
-        self.stages.insert(key, Stage::Waiting);
-        self.pages.push_back(visit);
+        self.set_stage(key, Stage::Waiting);
         Ok(())
     }
 
     /// Queues a sitemap or a feed. The budget also ends an index that nests without end.
     pub fn add_list(&mut self, address: &Address, role: Role) -> Result<(), Pass> {
         let (key, url) = (key(address), self.on_site(address).ok_or(Pass::NoPage)?);
-        if !self.stages.contains_key(&key) {
+        if self.stage(key).is_none() {
             self.lists_left = self.lists_left.checked_sub(1).ok_or(Pass::OverBudget)?;
-            self.stages.insert(key, Stage::Waiting);
+            self.set_stage(key, Stage::Waiting);
             let link = url[..Position::AfterQuery].into();
             self.lists.push_back(Visit { link, key, depth: 0, role });
         }
@@ -185,9 +177,7 @@ impl Frontier {
         if self.pages.is_empty() {
             return self.lists.pop_front().into_iter().collect();
         }
-        let visits: Vec<_> = self.pages.drain(..most.min(self.pages.len())).collect();
-        self.waiting_bytes -= visits.iter().map(Visit::bytes).sum::<usize>();
-        visits
+        std::iter::from_fn(|| self.pages.pop()).take(most).collect()
     }
 
     /// Whether a link has been too deep since this was last asked.

@@ -8,6 +8,7 @@ mod frontier;
 mod href;
 mod listing;
 mod memory;
+mod queue;
 mod reading;
 mod sieve;
 mod site;

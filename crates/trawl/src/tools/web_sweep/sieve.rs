@@ -14,8 +14,8 @@ use crate::filter::Words;
 use crate::harvest::{Event, Harvest};
 use crate::{clean, furniture, kind, title};
 
-/// The most memory for held candidates: some 12,000. Past it they are offered at once.
-const MAX_HELD_BYTES: usize = 4 << 20;
+/// The most memory for held candidates: some 2,000. Past it they are offered at once.
+const MAX_HELD_BYTES: usize = 1 << 20;
 
 /// A link that has passed the URL rules.
 pub(super) struct Link {
@@ -60,8 +60,9 @@ impl Link {
             })
     }
 
+    /// A tree's nodes may be half empty, and an address has two forms.
     fn bytes(&self) -> usize {
-        size_of::<Self>() + 2 * self.address.link().len() + self.title.len()
+        2 * size_of::<Self>() + 2 * self.address.link().len() + self.title.len()
     }
 }
 
@@ -132,7 +133,8 @@ impl Sieve {
                 Pass::Disallowed => "not visited: robots.txt disallows it",
                 Pass::TooDeep => "not visited: past the limit of `max_depth`",
                 Pass::OverBudget => "not visited: past the limit of `max_pages`",
-                Pass::NoRoom => "not visited: waiting pages are over the limit of six MiB",
+                Pass::TooMany => "not visited: past the limit of a hundred thousand pages",
+                Pass::NoRoom => "not visited: waiting pages are over the limit of two MiB",
             };
             (harvest.emit)(Event::Noted(note.into()));
         })

@@ -13,6 +13,9 @@ const MAX_REPEATS: usize = 2;
 /// How many pages are visited whose addresses differ only in a date.
 const MAX_DATES: u8 = 24;
 
+/// How many calendars are counted before all start again.
+const MAX_CALENDARS: usize = 7000;
+
 /// Names of parameters and folders that page through time.
 const DATE_NAMES: &[&str] = &["calendar", "cal", "date", "day", "week", "month", "year"];
 
@@ -42,6 +45,9 @@ impl Calendars {
         }
         let shape: Vec<_> = words(&text).filter(|word| !is_month(word)).collect();
         let ids: Vec<_> = text.split(['/', '?', '&']).filter(|part| is_id(part)).collect();
+        if self.0.len() == MAX_CALENDARS {
+            self.0.clear();
+        }
         let pages = self.0.entry(hash((shape, ids))).or_default();
         *pages = pages.saturating_add(1);
         *pages > MAX_DATES

@@ -172,7 +172,7 @@ fn a_site_that_only_says_slow_down_fails_the_run_and_its_finds_are_kept() {
     });
     let ran = sweep(&site, "/", "");
     assert_says(&ran, 1, &["E_TIMEOUT", "40 found"]);
-    assert!(visited(&site).len() <= 1 + 8);
+    assert!(visited(&site).len() <= 1 + 4);
 }
 
 #[test]
