@@ -5,9 +5,10 @@ use std::fmt::Write;
 use anyhow::ensure;
 
 use crate::Figure;
-use crate::lab::{Lab, free_port};
+use crate::lab::{Lab, Usage, free_port};
 
 const PAGES: usize = 5000;
+const ROUNDS: usize = 7;
 const LINKS: usize = 60;
 const PAGE_BYTES: usize = 30_000;
 
@@ -43,22 +44,30 @@ pub async fn run(lab: &Lab) -> anyhow::Result<Vec<Figure>> {
         Ok(std::fs::read_to_string(lab.path("access.log"))?.matches(".html HTTP/1.1\" 200").count())
     };
 
-    let theirs = lab.run(&format!(
-        "wget2 --no-config --no-proxy -q -r -l 0 --delete-after http://{site}/page-0.html"
-    ))?;
-    let by_wget = served()?;
     lab.configure(&format!(
         "[fetch]\ndelay = '0s'\nconnect_to = {{ 'www.agency.gov:80' = '{site}' }}\n\
          [[source]]\nname = 'site'\ntool = 'web-sweep'\nurl = 'http://www.agency.gov/page-0.html'\n\
          max_pages = {PAGES}\nmax_depth = 20"
     ))?;
-    let _hub = lab.serve("lugger hub", lab.hub).await?;
-    let ours = lab.run(&lab.worker("trawl work --once"))?;
-    let by_trawl = served()? - by_wget;
-    ensure!(
-        by_wget >= PAGES && by_trawl == PAGES,
-        "wget2 fetched {by_wget} pages and Trawl {by_trawl}"
-    );
+    let sweep = |line: &str| {
+        let before = served()?;
+        let usage = lab.run(line)?;
+        let pages = served()? - before;
+        ensure!(pages >= PAGES, "`{line}` fetched only {pages} pages");
+        Ok(usage)
+    };
+    let wget =
+        format!("wget2 --no-config --no-proxy -q -r -l 0 --delete-after http://{site}/page-0.html");
+    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    for round in 0..ROUNDS {
+        let _hub = lab.serve(&format!("lugger hub --data round-{round}"), lab.hub).await?;
+        theirs.push(sweep(&wget)?);
+        ours.push(sweep(&lab.worker("trawl work --once"))?);
+    }
+    let [ours, theirs] = [ours, theirs].map(|mut rounds: Vec<Usage>| {
+        rounds.sort_by(|a, b| a.cpu_seconds.total_cmp(&b.cpu_seconds));
+        rounds[ROUNDS / 2]
+    });
     Ok(vec![
         Figure::alone("Sweep 5,000 pages", "a CPU-second", PAGES as f64 / ours.cpu_seconds)
             .beside("wget2", PAGES as f64 / theirs.cpu_seconds),
