@@ -13,9 +13,6 @@ use super::{Body, Error, Request, Validators, Wall};
 /// The longest `ETag` or `Last-Modified` that is kept for the next request.
 const MAX_VALIDATOR_BYTES: usize = 512;
 
-/// Nothing cuts a wait short, so one bad header must not silence a source for good.
-const MAX_RETRY_AFTER: SignedDuration = SignedDuration::from_hours(366 * 24);
-
 /// Parts of a path that mark a redirect's target as a login page.
 const LOGIN_WORDS: &[&str] = &["login", "logon", "signin", "sign-in", "sign_in", "sso", "saml"];
 
@@ -120,11 +117,10 @@ fn http_date(text: &str) -> Option<Timestamp> {
 
 /// Reads either form of `Retry-After`. Where the two clocks differ, the longer wait is taken.
 fn retry_after(value: &str, their_now: Option<Timestamp>, now: Timestamp) -> Option<Timestamp> {
-    let asked = match value.parse() {
-        Ok(seconds) => after(now, SignedDuration::try_from_secs_f64(seconds).ok()?),
-        Err(_) => by_both_clocks(http_date(value)?, their_now, now),
-    };
-    Some(asked.min(after(now, MAX_RETRY_AFTER)))
+    match value.parse() {
+        Ok(seconds) => Some(after(now, SignedDuration::try_from_secs_f64(seconds).ok()?)),
+        Err(_) => Some(by_both_clocks(http_date(value)?, their_now, now)),
+    }
 }
 
 fn by_both_clocks(time: Timestamp, their_now: Option<Timestamp>, now: Timestamp) -> Timestamp {
@@ -152,7 +148,5 @@ mod tests {
         ] {
             assert_eq!(retry_after(value, their_now.map(at), at("12:00:00")), expected.map(at));
         }
-        let now = at("12:00:00");
-        assert_eq!(retry_after("99999999999", None, now), Some(now + MAX_RETRY_AFTER));
     }
 }
