@@ -46,6 +46,7 @@ grep -oP '\]\(\K[^):#]+(?=[)#])' "$scratch/archive/README.md" | while read -r fi
 done
 
 cd "$scratch"
-cargo install --locked --git "file://$checkout" --root "$scratch/cargo" --target-dir "${CARGO_TARGET_DIR:-$checkout/target}" \
-  "$@" lugger trawl bellbuoy
+# In the checkout's folder, cargo could take another commit's crates for this one's.
+cargo install --locked --git "file://$checkout" --root "$scratch/cargo" --target-dir "$scratch/target" "$@" \
+  lugger trawl bellbuoy
 check "$scratch/cargo/bin"
