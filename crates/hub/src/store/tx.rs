@@ -21,6 +21,9 @@ pub(crate) enum Signal {
 }
 
 /// One call's view of the database, the time and the settings. An error undoes all that it did.
+///
+/// A rule passes every database error on, except from [`apart`](Self::apart): PostgreSQL answers the
+/// commit of a failed transaction as if it had worked.
 pub(crate) struct Tx<'a> {
     pub(crate) now: Timestamp,
     pub(crate) settings: &'a Settings,
