@@ -112,6 +112,11 @@ pub(crate) fn after_scheme(text: &str) -> Option<&str> {
     })
 }
 
+/// Whether text starts with `http://` or `https://`, in any case.
+pub fn has_scheme(text: &str) -> bool {
+    after_scheme(text).is_some()
+}
+
 /// Splits text that starts with a host where the path, query or fragment begins.
 pub(crate) fn split_authority(text: &str) -> (&str, &str) {
     text.split_at(text.find(['/', '?', '#']).unwrap_or(text.len()))

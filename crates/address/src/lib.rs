@@ -29,6 +29,7 @@ mod session;
 mod typed;
 mod wrapper;
 
+pub use crate::found::has_scheme;
 pub use crate::{address::Address, limits::MAX_BYTES, refusal::Refusal, rule::Rule, rules::Rules};
 
 /// Stored beside every address. Raise it when a change gives any input another canonical address.

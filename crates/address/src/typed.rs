@@ -17,7 +17,7 @@ const QUOTES: [(char, char); 7] =
 pub(crate) fn complete<'a>(typed: &'a str, applied: &mut Applied) -> Result<Cow<'a, str>, Refusal> {
     let text = unquote(typed);
     applied.add_if(Rule::Trim, text.len() != typed.len());
-    if text.is_empty() || found::after_scheme(text).is_some() {
+    if text.is_empty() || found::has_scheme(text) {
         return Ok(Cow::Borrowed(text));
     }
     if text.len() > MAX_WRAPPER_BYTES {

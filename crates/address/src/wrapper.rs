@@ -61,7 +61,7 @@ impl Wrapper {
             (Self::Google, "/url") => ["url", "q"]
                 .into_iter()
                 .filter_map(carried)
-                .min_by_key(|target| found::after_scheme(target).is_none()),
+                .min_by_key(|target| !found::has_scheme(target)),
             (Self::GovDelivery, _) => govdelivery::target(tail),
             _ => None,
         }

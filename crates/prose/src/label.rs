@@ -1,7 +1,9 @@
 //! The words beside a link that name it or describe it.
 
+use address::has_scheme;
+
 use crate::scan::is_typography;
-use crate::scheme::{begins, has_scheme};
+use crate::scheme::begins;
 
 /// Link texts that say nothing about the target.
 const EMPTY_LABELS: [&str; 10] =

@@ -23,5 +23,4 @@ mod typed;
 pub use crate::cited::{Cited, cited, readable};
 pub use crate::label::label;
 pub use crate::scan::is_address;
-pub use crate::scheme::has_scheme;
 pub use crate::typed::{Doubt, Field, Written, readings, typed};

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use address::Rules;
+use address::{Rules, has_scheme};
 
 use crate::ends::{self, Source};
-use crate::scheme::{begins, has_scheme, scheme_length};
+use crate::scheme::{begins, scheme_length};
 
 /// A longer word is not looked into, which keeps the work linear. The URL rules refuse it or unwrap it.
 const MAX_WORD_BYTES: usize = 8 << 10;

@@ -1,10 +1,5 @@
 //! How an address begins.
 
-/// Whether `text` begins with `http://` or `https://`.
-pub fn has_scheme(text: &str) -> bool {
-    begins(text, "https://") || begins(text, "http://")
-}
-
 pub(crate) fn begins(text: &str, prefix: &str) -> bool {
     text.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
 }

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use address::has_scheme;
+
 use crate::ends::{Source, names_a_file};
 use crate::label::{beside, label, remark, without_bullet};
 use crate::scan::{self, has_another, is_address, is_typography};
-use crate::scheme::{begins, has_scheme};
+use crate::scheme::begins;
 use crate::spaces::{self, Space};
 
 /// Endings that make a word of a sentence a domain. Many others, such as `md` and `zip`, also end files.

@@ -1,6 +1,7 @@
 //! Finds the link in one cell: typed, hidden behind its text, in Markdown or in a sentence.
 
-use prose::{Doubt, Field, Written, has_scheme, is_address, label};
+use address::has_scheme;
+use prose::{Doubt, Field, Written, is_address, label};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Cell {

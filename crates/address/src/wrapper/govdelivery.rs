@@ -17,7 +17,7 @@ pub(super) fn target(tail: &str) -> Option<String> {
         "track" => rest
             .match_indices("&&&")
             .map(|(at, separator)| &rest[at + separator.len()..])
-            .find(|target| found::after_scheme(target).is_some())
+            .find(|target| found::has_scheme(target))
             .map(str::to_owned),
         // `/l/TOKEN/...`, where the JSON Web Token is signed but not encrypted.
         "l" => {

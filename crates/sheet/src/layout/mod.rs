@@ -6,7 +6,8 @@ mod table;
 use std::fmt;
 use std::ops::Range;
 
-use prose::{Field, has_scheme};
+use address::has_scheme;
+use prose::Field;
 
 use self::headings::EXPORTED;
 pub(crate) use self::headings::is_address_heading;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use prose::has_scheme;
+use address::has_scheme;
 
 use super::headings::{self, address_rank, is_address_heading, is_aside, is_other, title_rank};
 use crate::cell::Cell;

@@ -1,6 +1,7 @@
 //! Decides whether lines are a table or a plain list, whose addresses may hold commas of their own.
 
-use prose::{has_scheme, is_address};
+use address::has_scheme;
+use prose::is_address;
 
 use super::fields;
 use crate::cell::{Cell, is_one_word};

@@ -38,9 +38,11 @@ impl Citation<'_> {
             ..Surroundings::default()
         };
         let own = title::of_text(text).filter(|own| !naming::is_bare_address(own));
-        let name =
-            own.or_else(|| naming::label(&around.before)).or_else(|| naming::of_address(address));
-        let name = name.unwrap_or_default();
+        let name = own
+            .or_else(|| naming::label(&around.before))
+            .or_else(|| naming::by_acronym(before, address))
+            .or_else(|| naming::of_address(address));
+        let name = name.as_deref().map(naming::finished).unwrap_or_default();
         let sentence = &format!("{} {}", around.before, around.after);
         // A notice's title says what is being bought, which tells nothing of the links in it.
         let judge = Judge::new(vocabulary, Setting::default());
@@ -84,6 +86,26 @@ mod tests {
                 true,
             ),
             ("For more information, visit: ", "https://a.gov/vendor-guide", "Vendor guide", true),
+            (
+                "Enter it in the Vendor Pay System (VPS) database by May. See ",
+                "https://vps.a.gov",
+                "Vendor Pay System (VPS)",
+                true,
+            ),
+            ("The CPARS website address is: ", "https://a.gov/x", "CPARS", true),
+            ("Use Internet address ", "https://a.gov/vendor-guide", "Vendor guide", true),
+            (
+                "YOU MUST ENROL THROUGH THE VENDOR PORTAL AT ",
+                "https://a.gov",
+                "VENDOR PORTAL",
+                true,
+            ),
+            (
+                "Vendors must join the Bid Board (BB located on the web at ",
+                "https://a.gov",
+                "Bid Board (BB)",
+                true,
+            ),
             ("The pump must match the one at ", "https://maker.com/p/77", "", false),
         ] {
             let address = &address::Rules::default().normalize(link).unwrap();

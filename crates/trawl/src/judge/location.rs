@@ -18,7 +18,7 @@ const PAGE_TYPES: &[&str] =
 /// Names of a folder's front page, which say less than the folder's own.
 const FRONT_PAGES: &[&str] = &["default", "home", "index", "main", "overview", "pages", "welcome"];
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Location {
     /// Whether it is on another site than the page that links to it.
     pub is_elsewhere: bool,

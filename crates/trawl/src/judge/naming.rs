@@ -16,9 +16,9 @@ const OPENERS: &[&str] =
     &["a", "an", "at", "can", "from", "in", "on", "our", "the", "this", "through", "to", "via"];
 
 /// Words that lead up to an address or a "here", and are left hanging without it.
-const LEAD_INS: &str = "a accessed and are at available be by can click clicking following found go \
-    here is link located may on online or please see site the through to url via visit visiting \
-    web webpage website which";
+const LEAD_INS: &str = "a accessed address and are at available be by can click clicking following \
+    found go here internet is link located may on online or please see site the through to url use \
+    using via visit visiting web webpage website which";
 
 /// Words that make a clause of what would otherwise be a label.
 const VERBS: &[&str] = &["be", "can", "may", "must", "please", "shall", "should", "will"];
@@ -114,7 +114,7 @@ fn without_openers(mut text: &str) -> &str {
 }
 
 /// Drops the stop that a link took from its sentence, and closes a bracket that it left open.
-fn finished(text: &str) -> String {
+pub(super) fn finished(text: &str) -> String {
     let last = text.rsplit(' ').next().unwrap_or_default();
     let is_abbreviation =
         last.len() <= 4 || last.matches('.').count() > 1 && !last.contains(char::is_lowercase);
@@ -140,31 +140,51 @@ pub(super) fn label(before: &str) -> Option<String> {
     let cell = before.split(Surroundings::CELL_GAP).find(|it| title::of_text(it).is_some())?;
     let is_set_off = cell.len() < before.len() || before.trim_end().ends_with([':', '-', '–', '—']);
     let words = without_lead_in(cell);
-    let is_in_name = |word: &&&str| {
-        NAME_JOINERS.contains(word)
-            || word.chars().take(2).any(char::is_uppercase) && !word.ends_with([',', ';'])
-    };
-    let length = words.iter().rev().take_while(is_in_name).count();
-    let name = &words[words.len() - length..];
-    let name =
-        &name[name.iter().take_while(|it| NAME_JOINERS.contains(&&*it.to_lowercase())).count()..];
-    let is_acronym = |word: &str| word.len() > 2 && !word.contains(char::is_lowercase);
     let is_whole_line = words.len() == cell.split_whitespace().count() && !cell.ends_with('.');
     let is_label = words.len() <= 8 && (is_set_off || is_whole_line) && !only_leads_up(&words);
-    let text = match name {
-        _ if is_label && !is_fragment(cell.trim()) => words.join(" "),
-        [only] if is_acronym(only) => only.trim_matches(['(', ')']).to_owned(),
-        [_, _, ..] if name.len() <= 12 => name.join(" "),
-        _ => return None,
+    if is_label && !is_fragment(cell.trim()) {
+        title::of_text(&words.join(" "))
+    } else {
+        closing_name(&words)
+    }
+}
+
+/// The proper name or the acronym in which `words` end.
+fn closing_name(words: &[&str]) -> Option<String> {
+    let is_in_name = |word: &&&str| {
+        // In a sentence that is all in capitals, only "THE" shows where a name starts.
+        let is_outside = [",", ";", ":", "'s", "’s"].iter().any(|end| word.ends_with(end));
+        NAME_JOINERS.contains(word)
+            || word.chars().take(2).any(char::is_uppercase) && !is_outside && **word != "THE"
     };
-    title::of_text(&text)
+    let name = &words[words.len() - words.iter().rev().take_while(is_in_name).count()..];
+    let is_before_name = |word: &&&str| {
+        NAME_JOINERS.contains(&&*word.to_lowercase()) || word.starts_with('(') && name.len() > 1
+    };
+    let is_acronym = |word: &str| word.len() > 2 && !word.contains(char::is_lowercase);
+    match &name[name.iter().take_while(is_before_name).count()..] {
+        [only] if is_acronym(only) => title::of_text(only.trim_matches(['(', ')'])),
+        name @ [_, _, ..] if name.len() <= 12 => title::of_text(&name.join(" ")),
+        _ => None,
+    }
+}
+
+/// The name in `text` that ends in the capitals of the link's host: `… Award Management (SAM) database`.
+pub(super) fn by_acronym(text: &str, address: &Address) -> Option<String> {
+    let words: Vec<_> = text.split_whitespace().collect();
+    address.host().rsplit('.').skip(1).find_map(|label| {
+        let acronym = format!("({})", label.to_uppercase());
+        closing_name(&words[..=words.iter().rposition(|word| *word == acronym)?])
+    })
 }
 
 /// "Vendors must be registered in" and "For more information on" only lead up to a link.
 fn only_leads_up(words: &[&str]) -> bool {
     // `May` is a month.
     let is_verb = |word: &&str| *word != "May" && VERBS.contains(&&*word.to_lowercase());
-    matches!(words.first(), Some(&("For" | "To"))) || words.iter().any(is_verb)
+    matches!(words.first(), Some(&("For" | "The" | "To")))
+        || words.contains(&"|")
+        || words.iter().any(is_verb)
 }
 
 fn without_lead_in(text: &str) -> Vec<&str> {
@@ -174,6 +194,9 @@ fn without_lead_in(text: &str) -> Vec<&str> {
     };
     let mut words: Vec<_> = text.split_whitespace().collect();
     words.truncate(words.len() - words.iter().copied().rev().take_while(leads_in).count());
+    if let Some(last) = words.last_mut() {
+        *last = last.trim_end_matches(':');
+    }
     words
 }
 

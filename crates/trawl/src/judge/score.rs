@@ -74,6 +74,8 @@ pub(crate) struct Judge<'a> {
     site: Clue<'a>,
     /// The page is news or the like, so its subject says little of its links.
     is_noise: bool,
+    /// The words by which the page's title or address shows that it is about something else.
+    other_subject: Option<String>,
 }
 
 /// The phrases in each of the texts that bear on one link.
@@ -93,6 +95,8 @@ struct Tally {
     reasons: Vec<String>,
     /// Whether any of the evidence is more than near the subject.
     is_firm: bool,
+    /// Whether any of it is in words that no other subject uses.
+    is_distinct: bool,
 }
 
 impl Tally {
@@ -109,6 +113,7 @@ impl Tally {
         for ((place, clue), share) in clues.iter().zip([1, 3]).filter(|it| it.0.1.weight > 0) {
             sum += clue.weight / share;
             self.is_firm |= clue.is_firm();
+            self.is_distinct |= clue.is_distinct();
             self.reasons.push(format!("{place} says \"{}\"", clue.words));
         }
         self.points += sum.min(most) * (100 - self.points) / 100;
@@ -120,12 +125,15 @@ impl<'a> Judge<'a> {
         let host = setting.address.map_or("", Address::host);
         let page = vocabulary.read(setting.name);
         let site = vocabulary.read(setting.site).subject().or(vocabulary.read(host).subject());
-        let is_filed_as_noise = setting.address.is_some_and(|address| {
-            let folders = Location::new(address, host).folders;
-            folders.iter().any(|folder| noise_folder(&vocabulary.read(folder)).is_some())
-        });
-        let is_noise = is_filed_as_noise || page.has(Sense::Noise) && !page.has(Sense::Tools);
-        Self { vocabulary, host, page, site, is_noise }
+        let Location { folders, name, .. } =
+            setting.address.map(|address| Location::new(address, host)).unwrap_or_default();
+        let folders: Vec<_> = folders.iter().map(|folder| vocabulary.read(folder)).collect();
+        let is_noise = folders.iter().any(|folder| noise_folder(folder).is_some())
+            || page.has(Sense::Noise) && !page.has(Sense::Tools);
+        let file = vocabulary.read(&name);
+        let nearest_first = [&page, &file].into_iter().chain(folders.iter().rev());
+        let other_subject = other_subject(nearest_first, Clue::is_distinct).map(str::to_owned);
+        Self { vocabulary, host, page, site, is_noise, other_subject }
     }
 
     pub fn verdict(&self, link: &Mention<'_>) -> Verdict {
@@ -149,6 +157,11 @@ impl<'a> Judge<'a> {
         } else {
             tally.points = tally.points.min(MAX_NOISE);
             tally.reasons = vec!["nothing shows that it is on the subject".to_owned()];
+        }
+        if let Some(words) = self.borrower(link, &texts).filter(|_| !tally.is_distinct) {
+            tally.points = tally.points.min(MAX_NOISE);
+            tally.reasons.insert(0, format!("its words are those of \"{words}\" here"));
+            promise = promise.min(MAX_NOISE);
         }
         if let Some(why) = self.noise(link, &location, &texts) {
             tally.points = (tally.points / 2).min(MAX_NOISE);
@@ -207,16 +220,22 @@ impl<'a> Judge<'a> {
         let around = [&texts.headings[0], &texts.sentence, &texts.headings[1]].into_iter();
         let around = around.chain(texts.folders.iter().rev());
         let around = around.chain((!link.in_menu).then_some(&self.page));
-        // The nearest text that names a subject decides: a page on taxes may have a section on bids.
-        let mut around = around
-            .take_while(|terms| !terms.subject().is_sure())
-            .filter(|terms| !terms.subject().is_firm());
         if let Some(words) = own {
             tally.add(if is_sure { -15 } else { -35 }, format!("\"{words}\" is another subject"));
-        } else if !is_sure && let Some(words) = around.find_map(|it| it.first(Sense::Unrelated)) {
+        } else if !is_sure && let Some(words) = other_subject(around, Clue::is_sure) {
             let points = if name.is_firm() { -20 } else { -35 };
             tally.add(points, format!("it stands under \"{words}\", another subject"));
         }
+    }
+
+    /// The other subject whose vendors, suppliers or contractors the link would mean.
+    fn borrower<'t>(&'t self, link: &Mention<'_>, texts: &Texts<'t>) -> Option<&'t str> {
+        let names_both = link.name.contains(['&', ',', '/']) || link.name.contains(" and ");
+        let in_name = texts.name.first(Sense::Unrelated).filter(|_| !names_both);
+        let in_address = [&texts.file].into_iter().chain(texts.folders.iter().rev());
+        in_name
+            .or_else(|| other_subject(in_address, Clue::is_distinct))
+            .or(self.other_subject.as_deref().filter(|_| !link.in_menu))
     }
 
     fn weigh_use(
@@ -254,6 +273,8 @@ impl<'a> Judge<'a> {
             tally.add(10, "the page sends its readers to another site for it");
         } else if !is_of_use && self.site.is_sure() {
             tally.add(-12, "the whole site is on the subject, and nothing shows a use for this");
+        } else if !is_of_use && !location.is_elsewhere && is_section(texts.folders.last()) {
+            tally.add(14, "it is one of the site's main pages on the subject");
         }
         let is_named_for_use = own(Sense::Useful).or(own(Sense::Tools)).is_some();
         let words = link.name.split_whitespace().count().max(texts.file.unknown + 2);
@@ -274,11 +295,16 @@ impl<'a> Judge<'a> {
         if link.name.starts_with("Contact ") {
             return Some("it leads to someone to write to".to_owned());
         }
+        let why = |words| format!("\"{words}\" marks news, people or a site's own affairs");
         // "Bid opportunities and events" and "Conference pricing worksheet" are still of use.
         let is_for_use = |terms: &Terms<'_>| {
             terms.has(Sense::Tools) && terms.unknown < 2
                 || terms.has(Sense::Useful) && location.is_document
         };
+        // A bid service may call anything an "event" in its addresses.
+        if location.is_elsewhere && self.vocabulary.read(link.address.host()).has(Sense::Tools) {
+            return texts.name.first(Sense::Noise).filter(|_| !is_for_use(&texts.name)).map(why);
+        }
         let own = [&texts.name, &texts.file].into_iter().filter(|terms| !is_for_use(terms));
         let words = own
             .filter_map(|terms| terms.first(Sense::Noise))
@@ -286,9 +312,27 @@ impl<'a> Judge<'a> {
             .next()?;
         let is_plain_tool = texts.name.has(Sense::Tools) && texts.name.unknown == 0;
         let is_filed_document = location.is_document && is_for_use(&texts.name);
-        (!is_plain_tool && !is_filed_document)
-            .then(|| format!("\"{words}\" marks news, people or a site's own affairs"))
+        (!is_plain_tool && !is_filed_document).then(|| why(words))
     }
+}
+
+/// The words for another subject in the nearest text that names one, unless a nearer text `is_ours`.
+///
+/// A page on taxes may have a section on bids, and one on "Bids and auctions" is about both.
+fn other_subject<'a, 't: 'a>(
+    nearest_first: impl Iterator<Item = &'a Terms<'t>>,
+    is_ours: fn(&Clue<'t>) -> bool,
+) -> Option<&'t str> {
+    nearest_first
+        .take_while(|terms| !is_ours(&terms.subject()))
+        .filter(|terms| !terms.subject().is_firm())
+        .find_map(|terms| terms.first(Sense::Unrelated))
+}
+
+/// Whether a folder is where a general site keeps the subject, as `/purchasing/` is.
+fn is_section(folder: Option<&Terms<'_>>) -> bool {
+    folder
+        .is_some_and(|it| it.subject().is_distinct() && it.unknown <= 1 && !it.has(Sense::Notices))
 }
 
 /// `/press-releases/` holds news, and `/office-of-the-chief-buyer/` need not.

@@ -34,6 +34,7 @@ struct Lexicon {
     /// The first word of each phrase, its first two, and so on.
     openings: HashSet<u64>,
     words: HashSet<u64>,
+    shared_words: HashSet<u64>,
     parts: Vec<(String, Sense)>,
 }
 
@@ -41,6 +42,13 @@ struct Lexicon {
 struct Meaning {
     sense: Sense,
     needs_capitals: bool,
+    needs_plural: bool,
+}
+
+impl Meaning {
+    fn fits(self, first: &Token) -> bool {
+        (first.is_capitals || !self.needs_capitals) && (first.is_plural || !self.needs_plural)
+    }
 }
 
 /// One file or two. Where both have a phrase, the first decides.
@@ -80,12 +88,18 @@ impl Vocabulary {
             match found {
                 Some((_, sense)) if sense != Sense::Ignored => {
                     let words = &text[first.span.start..rest[length - 1].span.end];
-                    terms.add(Term { sense, words, is_plural: first.is_plural });
+                    let is_shared = rest[..length].iter().any(|token| self.is_shared(token));
+                    terms.add(Term { sense, words, is_plural: first.is_plural, is_shared });
                     // A "rate calculator" is a calculator too.
                     let last = &rest[length - 1..length];
                     if sense == Sense::Likely && self.longest(last) == Some((1, Sense::Useful)) {
                         let words = &text[last[0].span.clone()];
-                        terms.add(Term { sense: Sense::Useful, words, is_plural: false });
+                        terms.add(Term {
+                            sense: Sense::Useful,
+                            words,
+                            is_plural: false,
+                            is_shared,
+                        });
                     }
                 }
                 _ => terms.add_unknown(word),
@@ -110,10 +124,14 @@ impl Vocabulary {
                 break;
             }
             let meaning = self.0.iter().find_map(|lexicon| lexicon.phrases.get(&phrase));
-            let meaning = meaning.filter(|it| tokens[0].is_capitals || !it.needs_capitals);
+            let meaning = meaning.filter(|it| it.fits(&tokens[0]));
             found = meaning.map(|meaning| (length, meaning.sense)).or(found);
         }
         found
+    }
+
+    fn is_shared(&self, token: &Token) -> bool {
+        self.0.iter().any(|lexicon| lexicon.shared_words.contains(&token.word))
     }
 
     fn part_in(&self, word: &str) -> Option<Sense> {
@@ -161,6 +179,9 @@ impl Lexicon {
         let tokens = tokens(phrase, |_| true);
         if tokens.is_empty() {
             return Err("has no word to look for".to_owned());
+        } else if sense == Sense::Shared {
+            self.shared_words.extend(tokens.iter().map(|token| token.word));
+            return Ok(());
         }
         let mut key = 0;
         for token in &tokens {
@@ -170,7 +191,8 @@ impl Lexicon {
         }
         // Only a lone acronym can be mistaken for a word: "SAM registration" is plain in any case.
         let needs_capitals = matches!(&tokens[..], [only] if only.is_capitals);
-        self.phrases.entry(key).or_insert(Meaning { sense, needs_capitals });
+        let needs_plural = matches!(&tokens[..], [only] if only.is_plural);
+        self.phrases.entry(key).or_insert(Meaning { sense, needs_capitals, needs_plural });
         Ok(())
     }
 }

@@ -22,6 +22,8 @@ pub(crate) enum Sense {
     Helpful,
     Noise,
     Leads,
+    /// Unlike the others, this is said of single words, wherever in a phrase they stand.
+    Shared,
     /// Nothing, which is how an owner takes a phrase out of the built-in lists.
     Ignored,
 }
@@ -32,6 +34,7 @@ pub(super) struct Term<'t> {
     /// As the text has them.
     pub words: &'t str,
     pub is_plural: bool,
+    pub is_shared: bool,
 }
 
 impl Term<'_> {
@@ -55,6 +58,8 @@ pub(crate) struct Clue<'t> {
     pub words: &'t str,
     /// The weight of those words alone.
     strongest: i32,
+    /// Other subjects use the words too: a market has vendors, and a building site contractors.
+    is_shared: bool,
 }
 
 impl Clue<'_> {
@@ -70,6 +75,11 @@ impl Clue<'_> {
     /// Whether they can mean nothing else.
     pub fn is_sure(&self) -> bool {
         self.strongest >= Self::SURE
+    }
+
+    /// Whether they point to the subject even on a page about another.
+    pub fn is_distinct(&self) -> bool {
+        self.is_firm() && !self.is_shared
     }
 
     /// The stronger of two, or the first of equals.
@@ -122,6 +132,8 @@ impl<'t> Terms<'t> {
         let is_bare = self.unknown == 0 && self.found.iter().all(|it| it.weight() >= Clue::FIRM);
         let support =
             if is_bare { BARE_BONUS } else { others.map(Term::weight).max().unwrap_or(0) / 2 };
-        Clue { weight: Clue::TOOL.min(strongest + support), words: best.words, strongest }
+        let is_shared = self.found.iter().all(|it| it.is_shared || it.weight() < Clue::FIRM);
+        let weight = Clue::TOOL.min(strongest + support);
+        Clue { weight, words: best.words, strongest, is_shared }
     }
 }

@@ -24,6 +24,9 @@ const UNNAMED_COST: i32 = 5;
 /// The least score of a page that is taken by its own name, against the word of the links to it.
 const PAGE_MARK: u8 = 65;
 
+/// The least score of a login that is taken without being named as a contractor's tool.
+const DOOR_MARK: u8 = 70;
+
 /// A link that has passed the URL rules, and what was made of it.
 pub(super) struct Link {
     pub address: Address,
@@ -89,8 +92,8 @@ impl<'a> Criteria<'a> {
                 let verdict =
                     self.verdict(&address, if is_tab { shown } else { &name.text }, around);
                 // The door of a supplier portal is a login, and is the address that people need.
-                objection =
-                    objection.filter(|&why| why != boilerplate::LOGIN || !verdict.names_tool);
+                let is_door = verdict.names_tool || verdict.score >= DOOR_MARK;
+                objection = objection.filter(|&why| why != boilerplate::LOGIN || !is_door);
                 if objection.is_none() {
                     objection = (!verdict.is_taken()).then_some("its score is too low");
                     promise = verdict.promise;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::io::{Cursor, Read};
 use std::sync::Arc;
 
-use address::Address;
+use address::{Address, has_scheme};
 use contract::x1::Failure;
 use url::Url;
 
@@ -97,7 +97,7 @@ impl Reading<'_, '_> {
         match document.format {
             Format::Xml => return self.list(document),
             // The "columns" of such a text are its first line.
-            Format::Text | Format::Csv if document.fields.iter().any(|it| is_web_address(it)) => {
+            Format::Text | Format::Csv if document.fields.iter().any(|it| has_scheme(it)) => {
                 return self.list(document);
             }
             _ if self.context.wants_list => {
@@ -278,10 +278,6 @@ impl Reading<'_, '_> {
         };
         (own, via)
     }
-}
-
-fn is_web_address(text: &str) -> bool {
-    text.starts_with("http://") || text.starts_with("https://")
 }
 
 /// Queues a sitemap or a feed, or says why not. With `anywhere` it may be on another host.
