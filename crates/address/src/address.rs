@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 use url::{Position, Url};
 
 use crate::{
-    MAX_BYTES, escapes, host,
+    MAX_BYTES, escapes, found, host,
     rule::{Applied, Rule},
 };
 
@@ -18,6 +18,13 @@ pub struct Address {
     /// Where the host stands in `canonical`.
     host: Range<usize>,
     applied: Applied,
+}
+
+/// The [twin key](Address::twin) of an address that is canonical already.
+pub fn twin_of(canonical: &str) -> [u8; 32] {
+    let (authority, tail) =
+        found::split_authority(found::after_scheme(canonical).unwrap_or(canonical));
+    Sha256::new().chain_update(host::without_www(authority)).chain_update(tail).finalize().into()
 }
 
 impl Address {
@@ -57,11 +64,7 @@ impl Address {
 
     /// The key shared by addresses that differ only in `http`/`https` or a leading `www.`.
     pub fn twin(&self) -> [u8; 32] {
-        Sha256::new()
-            .chain_update(host::without_www(self.host()))
-            .chain_update(&self.canonical[self.host.end..])
-            .finalize()
-            .into()
+        twin_of(&self.canonical)
     }
 
     /// The rules that changed something, each once, in a fixed order.

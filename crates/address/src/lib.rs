@@ -29,8 +29,9 @@ mod session;
 mod typed;
 mod wrapper;
 
+pub use crate::address::{Address, twin_of};
 pub use crate::found::has_scheme;
-pub use crate::{address::Address, limits::MAX_BYTES, refusal::Refusal, rule::Rule, rules::Rules};
+pub use crate::{limits::MAX_BYTES, refusal::Refusal, rule::Rule, rules::Rules};
 
 /// Stored beside every address. Raise it when a change gives any input another canonical address.
 pub const RULES_VERSION: u32 = 2;

@@ -7,9 +7,9 @@ use contract::{Lane, Name, Object, RecordId, Refusal, State, table};
 use crate::checks::Result;
 use crate::ledger;
 use crate::queue::{Kind, Step};
-use crate::store::{Column, Json, Tx};
+use crate::store::{Column, Json, Param, Tx};
 
-/// The last id that was handed out of a kind. A rolled-back transaction takes its ids back with it.
+/// A stored number, such as the last id of a kind. A rolled-back transaction takes its ids back with it.
 #[derive(Clone, Copy)]
 pub(crate) struct Counter(&'static str);
 
@@ -17,6 +17,12 @@ impl Counter {
     pub(crate) const ITEMS: Self = Self("items");
     pub(crate) const REVIEWS: Self = Self("reviews");
     pub(crate) const PROPOSALS: Self = Self("proposals");
+    pub(crate) const INDEXED: Self = Self("indexed");
+    pub(crate) const URL_RULES: Self = Self("url_rules");
+
+    pub(crate) fn set(self, tx: &mut Tx, last: &dyn Param) -> Result<()> {
+        tx.run("UPDATE counters SET last = ?2 WHERE name = ?1", &[&self.0, last]).map(drop)
+    }
 
     pub(crate) fn last<T: Column>(self, tx: &mut Tx) -> Result<T> {
         tx.one("SELECT last FROM counters WHERE name = ?1", &[&self.0])
@@ -48,7 +54,7 @@ pub(crate) fn begin(
     Ok(Standing { next: Some(Name::fixed(worker)), ..Standing::at_rest(id, state) })
 }
 
-/// Ends a step by making one of the table's moves.
+/// Makes one of the table's moves, for a step that has been removed.
 pub(crate) fn advance(
     tx: &mut Tx,
     step: &Step,
@@ -57,7 +63,6 @@ pub(crate) fn advance(
 ) -> Result<Standing> {
     let (id, from) = step.record()?;
     let next = table::find(id, step.worker.as_str(), from, to).ok_or(Refusal::MoveNotAllowed)?.next;
-    step.remove(tx)?;
     set_state(tx, id, to, &step.worker)?;
     if let Some(result) = result {
         keep_result(tx, id, &step.worker, result)?;

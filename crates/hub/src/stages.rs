@@ -128,7 +128,7 @@ fn incident(step: &Step) -> Result<Incident> {
     step.incident.clone().ok_or(Refusal::BadRecord)
 }
 
-/// Completes a step of any of the three kinds, and says where its record now stands.
+/// Completes a step of any of the three kinds, which has been removed, and says where its record now stands.
 pub(crate) fn complete(
     tx: &mut Tx,
     step: &Step,
@@ -140,7 +140,6 @@ pub(crate) fn complete(
     }
     let (id, state) = step.record()?;
     require(to == state, Refusal::MoveNotAllowed)?;
-    step.remove(tx)?;
     let decision = result.as_ref().map(|result| result.get("decision").and_then(|it| it.as_str()));
     match (step.kind, decision) {
         (Kind::Incident, None) => Ok(Standing::at_rest(id, state)),

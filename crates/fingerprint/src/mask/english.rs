@@ -1,5 +1,6 @@
 //! Tells the wording of a message from the names and data in it, by a list of the words that programs use.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use foldhash::HashSet;
@@ -12,7 +13,6 @@ static WORDS: LazyLock<HashSet<&str>> =
 
 /// Endings, and what each replaces.
 const ENDINGS: &[(&str, &str)] = &[
-    ("", ""),
     ("s", ""),
     ("es", ""),
     ("ies", "y"),
@@ -81,8 +81,8 @@ pub(crate) fn parts(word: &str) -> impl Iterator<Item = &str> {
 pub(crate) fn is_listed(word: &str) -> bool {
     let word = word.to_ascii_lowercase();
     let is_derived = |prefix: &&str| {
-        word.strip_prefix(prefix)
-            .is_some_and(|rest| rest.len() > MIN_STEM_BYTES && is_inflected(rest))
+        let rest = word.strip_prefix(prefix).filter(|rest| rest.len() > MIN_STEM_BYTES);
+        rest.is_some_and(|rest| WORDS.contains(rest) || is_inflected(rest))
     };
     word == "a"
         || WORDS.contains(word.as_str())
@@ -100,7 +100,9 @@ fn is_inflected(word: &str) -> bool {
             }
             _ => stem,
         };
-        stem.len() + replaced.len() >= MIN_STEM_BYTES
-            && (WORDS.contains([stem, replaced].concat().as_str()) || WORDS.contains(single))
+        let whole =
+            if replaced.is_empty() { Cow::from(stem) } else { [stem, replaced].concat().into() };
+        whole.len() >= MIN_STEM_BYTES
+            && (WORDS.contains(&*whole) || single != whole && WORDS.contains(single))
     })
 }

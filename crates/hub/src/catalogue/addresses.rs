@@ -1,4 +1,6 @@
 //! Which item an id or an address leads to.
+//!
+//! An item's own address is found by its twin key, and needs no second one. Any other has a row in `address_keys`.
 
 use contract::x1::{Find, NewLink, Novelty, Verdict, Writer};
 use contract::{Digest, ItemId, Mark, Refusal};
@@ -20,11 +22,10 @@ pub(crate) fn resolve(tx: &mut Tx, id: ItemId) -> Result<ItemId> {
         .ok_or(Refusal::NoSuchRecord)
 }
 
-/// The item that the address with this `key` leads to.
-pub(crate) fn item_at(tx: &mut Tx, key: Digest) -> Result<Option<ItemId>> {
-    let sql =
-        "SELECT COALESCE(merged_into, id) FROM address_keys JOIN items ON id = item WHERE key = ?1";
-    tx.maybe(sql, &[&key])
+/// The item that exactly this address leads to.
+pub(crate) fn item_at(tx: &mut Tx, address: &str) -> Result<Option<ItemId>> {
+    let found = holder(tx, address, Digest(address::twin_of(address)), None)?;
+    Ok(found.map(|it| it.verdict).filter(|it| it.verdict == Novelty::Known).map(|it| it.id))
 }
 
 /// The row whose own address differs from those with this `twin` key at most in scheme or `www.`.
@@ -41,12 +42,12 @@ pub(crate) fn holder(
 ) -> Result<Option<Holder>> {
     let sql = "SELECT held.id, held.mark, held.title_by, way FROM (
                    SELECT item, 'known' AS way FROM address_keys WHERE key = ?1
-                   UNION ALL SELECT id, 'mirror' FROM items WHERE twin = ?2
+                   UNION ALL SELECT id, CASE WHEN address = ?3 THEN 'known' ELSE 'mirror' END FROM items WHERE twin = ?2
                    UNION ALL SELECT item, 'mirror' FROM alias_twins WHERE twin = ?2
                ) AS leads CROSS JOIN items AS named CROSS JOIN items AS held
                WHERE named.id = leads.item AND held.id = COALESCE(named.merged_into, named.id)";
     let leads: Vec<(ItemId, Mark, Writer, Novelty)> =
-        tx.all(sql, &[&Digest::of(address), &twin])?;
+        tx.all(sql, &[&Digest::of(address), &twin, &address])?;
     let others = leads.into_iter().filter(|(id, ..)| Some(*id) != except);
     let best = others.min_by_key(|&(id, .., verdict)| (verdict, id));
     Ok(best.map(|(id, mark, title_by, verdict)| Holder {
@@ -67,6 +68,12 @@ pub(crate) fn point(tx: &mut Tx, address: &str, id: ItemId, rules: u32) -> Resul
         &[&Digest::of(address), &id, &rules],
     )
     .map(drop)
+}
+
+/// Gives the own address of item `id` a key, unless it has one, so that it outlasts a change of the item's.
+pub(super) fn keep_key(tx: &mut Tx, address: &str, id: ItemId, rules: u32) -> Result<()> {
+    let sql = "INSERT INTO address_keys VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING";
+    tx.run(sql, &[&Digest::of(address), &id, &rules]).map(drop)
 }
 
 /// Lists `address` among the other addresses of item `id`, and says whether it was not there yet.
@@ -104,6 +111,7 @@ pub(crate) fn relink(tx: &mut Tx, id: ItemId, new: &NewLink) -> Result<bool> {
     if add_alias(tx, id, new)?.is_some() {
         return Err(Refusal::LinkTaken);
     }
+    keep_key(tx, &address, id, address::RULES_VERSION)?;
     // A row that was merged into this one may have the twin key, and it leads here all the same.
     if item_with_twin(tx, new.twin)?.is_none() {
         twin.map_or(Ok(()), |twin| add_twin(tx, twin, id))?;

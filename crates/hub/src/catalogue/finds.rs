@@ -92,7 +92,7 @@ fn record_all(
     }
     reseen.into_iter().try_for_each(|id| sightings::reprioritise(tx, id))?;
 
-    let (mut changed, mut marks) = (minted.clone(), BTreeMap::new());
+    let (mut changed, mut marks) = (Vec::new(), BTreeMap::new());
     for (id, said) in said {
         let (fields, mark) = said.apply(tx, id)?;
         marks.insert(id, mark);
@@ -231,7 +231,7 @@ impl<'a> NewItem<'a> {
         Self { address, link, twin, rules, title, source, origin, kind, via, evidence }
     }
 
-    /// Stores it under the next id. The caller adds its sighting, and refreshes the search index.
+    /// Stores it under the next id. The caller adds its sighting.
     pub(crate) fn insert(&self, tx: &mut Tx, state: State) -> Result<ItemId> {
         let Self {
             address,
@@ -253,7 +253,9 @@ impl<'a> NewItem<'a> {
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)",
             &[&id, &state, address, link, twin, title, by, &sort_key(title), *source, origin, kind, via, &now, &priority],
         )?;
-        addresses::point(tx, address, id, *rules)?;
+        if *rules != address::RULES_VERSION || *twin != Some(Digest(address::twin_of(address))) {
+            addresses::point(tx, address, id, *rules)?;
+        }
         Ok(id)
     }
 }

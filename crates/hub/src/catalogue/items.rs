@@ -175,8 +175,10 @@ from_row!(Filed, |row| { origin, title, link, address, kind, via, twin, results:
 
 /// An item, as the step that moves it on from `state` has it.
 pub(crate) fn work(tx: &mut Tx, id: ItemId, state: State) -> Result<Work> {
-    let Filed { origin, title, link, address, kind, via, twin, mut results } =
-        tx.one("SELECT * FROM items WHERE id = ?1", &[&id])?;
+    let Filed { origin, title, link, address, kind, via, twin, mut results } = tx.one(
+        "SELECT origin, title, link, address, kind, via, twin, results FROM items WHERE id = ?1",
+        &[&id],
+    )?;
     // Later stages expect Trawl's result. For a clean find it is the item's own row, so it is not stored.
     let result =
         json!({"source": origin, "address": address, "title": title, "kind": kind, "via": via});

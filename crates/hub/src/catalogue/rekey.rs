@@ -8,10 +8,12 @@ use contract::{Digest, ItemId};
 use super::addresses;
 use super::search::index;
 use crate::checks::Result;
+use crate::records::Counter;
 use crate::store::Tx;
 
 /// Re-keys each item that has a key from before `version` of the URL rules. Keys kept as sent are left alone.
 pub(crate) fn stored_links(tx: &mut Tx, version: u32) -> Result<()> {
+    keep_own_keys(tx, version)?;
     let sql = "SELECT DISTINCT item FROM address_keys WHERE rules > 0 AND rules < ?1 ORDER BY item";
     let stale: Vec<ItemId> = tx.all(sql, &[&version])?;
     if !stale.is_empty() {
@@ -19,6 +21,21 @@ pub(crate) fn stored_links(tx: &mut Tx, version: u32) -> Result<()> {
         tx.run("UPDATE address_keys SET rules = ?1 WHERE rules > 0 AND rules < ?1", &[&version])?;
     }
     Ok(())
+}
+
+/// Writes out the keys of the items' own addresses, if earlier rules made those.
+fn keep_own_keys(tx: &mut Tx, version: u32) -> Result<()> {
+    let earlier: u32 = Counter::URL_RULES.last(tx)?;
+    if earlier >= version {
+        return Ok(());
+    }
+    let (sql, mut after) =
+        ("SELECT id, address FROM items WHERE id > ?1 ORDER BY id LIMIT 10000", 0);
+    while let page @ [.., (last, _)] = &tx.all::<(ItemId, String)>(sql, &[&after])?[..] {
+        page.iter().try_for_each(|(id, address)| addresses::keep_key(tx, address, *id, earlier))?;
+        after = last.number();
+    }
+    Counter::URL_RULES.set(tx, &version)
 }
 
 /// A link that today's rules refuse stays as it was, since only the owner takes a record away.
@@ -51,7 +68,7 @@ fn rekey(tx: &mut Tx, id: ItemId, version: u32) -> Result<()> {
 }
 
 fn add_key(tx: &mut Tx, id: ItemId, address: &str, version: u32) -> Result<()> {
-    match addresses::item_at(tx, Digest::of(address))? {
+    match addresses::item_at(tx, address)? {
         None => addresses::point(tx, address, id, version),
         Some(other) if other != id => addresses::suggest_merge(tx, id, other),
         Some(_) => Ok(()),

@@ -18,6 +18,7 @@ pub(crate) fn decide(tx: &mut Tx, by: &Name, decision: &Decide) -> Result<Propos
     match (approve, step) {
         (true, Some(step)) => {
             shown.as_ref().map_or(Ok(()), |shown| reword(tx, &proposal, shown))?;
+            step.remove(tx)?;
             records::advance(tx, &step, State::Approved, None)?;
         }
         (true, None) => {

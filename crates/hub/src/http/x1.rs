@@ -3,14 +3,17 @@
 use axum::Router;
 use axum::extract::State;
 use axum::http::StatusCode;
-use axum::routing::{get, post};
-use contract::Refusal;
+use axum::response::Response;
+use axum::routing::{MethodRouter, get, post};
 use contract::x1::{About, MAX_BODY_BYTES};
+use contract::{Name, Refusal};
+use futures_util::future::BoxFuture;
 
 use super::wire::{self, App, Incoming, Reply, answer, ok};
 use crate::auth::Who;
 use crate::calls::{self, CallList, Served, Terms};
 use crate::failures::alertmanager;
+use crate::handle::Hub;
 
 pub(super) fn routes() -> Router<App> {
     let mut routes = Router::new();
@@ -20,24 +23,32 @@ pub(super) fn routes() -> Router<App> {
 
 impl CallList for Router<App> {
     fn add<C: Served>(&mut self, terms: Terms) {
-        let handler = async move |State(app): State<App>, call: Incoming| -> Reply {
-            let (caller, body) = call.from(terms.who)?.bytes(MAX_BODY_BYTES).await?;
-            let refuse = |refusal| wire::explained(refusal, || (terms.mistake)(&body));
-            let request: C = match serde_json::from_slice(&body) {
-                Ok(request) => request,
-                Err(error) => return Ok(refuse(error.into())),
-            };
-            let serving = request.serve(&app.hub, caller);
-            let served = if terms.waits {
-                // An empty list from a hub that is stopping would tell a draining worker that its work is done.
-                app.stop.run_until_cancelled(serving).await.ok_or(Refusal::Busy)?
-            } else {
-                serving.await
-            };
-            Ok(served.map_or_else(refuse, |served| answer(terms.status, &served)))
+        let serve: Serve = |hub, caller, body, status| {
+            Box::pin(async move {
+                let request: C = serde_json::from_slice(body)?;
+                Ok(answer(status, &request.serve(hub, caller).await?))
+            })
         };
-        *self = std::mem::take(self).route(C::PATH, post(handler));
+        *self = std::mem::take(self).route(C::PATH, route(terms, serve));
     }
+}
+
+/// Reads one kind of call from a body, and answers it. This is the only code that each kind has a copy of.
+type Serve =
+    for<'a> fn(&'a Hub, Name, &'a [u8], StatusCode) -> BoxFuture<'a, Result<Response, Refusal>>;
+
+fn route(terms: Terms, serve: Serve) -> MethodRouter<App> {
+    post(async move |State(app): State<App>, call: Incoming| -> Reply {
+        let (caller, body) = call.from(terms.who)?.bytes(MAX_BODY_BYTES).await?;
+        let serving = serve(&app.hub, caller, &body, terms.status);
+        let served = if terms.waits {
+            // An empty list from a hub that is stopping would tell a draining worker that its work is done.
+            app.stop.run_until_cancelled(serving).await.ok_or(Refusal::Busy)?
+        } else {
+            serving.await
+        };
+        Ok(served.unwrap_or_else(|refusal| wire::explained(refusal, || (terms.mistake)(&body))))
+    })
 }
 
 async fn about(State(app): State<App>, _: Incoming) -> Reply {

@@ -19,6 +19,7 @@ pub(crate) const SCHEMA: Schema = Schema {
         |tx| tx.script(include_str!("0005_entries.sql")).and_then(|()| index::create(tx)),
         |tx| tx.script(include_str!("0006_failures.sql")),
         |tx| tx.script(include_str!("0007_visits.sql")),
+        |tx| tx.script(include_str!("0008_less_work.sql")),
     ],
     at_every_start: &[
         shield::ensure_secret,
@@ -29,6 +30,7 @@ pub(crate) const SCHEMA: Schema = Schema {
         remask::stored_patterns,
         monitors::forgive_downtime,
     ],
+    before_commit: index::take_in_new_items,
 };
 
 /// The first release obeyed any wait, however long. Only a source's period and a record's stage may be that long.

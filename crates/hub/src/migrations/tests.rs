@@ -1,3 +1,4 @@
+use address::RULES_VERSION;
 use contract::caller::OWNER;
 use contract::x1::{Find, Finds, ListItems, ListTasks, Novelty, Report, Reports};
 use contract::{Code, Digest, Name};
@@ -11,8 +12,8 @@ fn open(folder: &tempfile::TempDir) -> Hub {
     Hub::open(folder.path(), settings, Clock::system()).expect("a hub")
 }
 
-/// Files links as rules that clean nothing would, and gives each one's verdict and number.
-async fn file(hub: &Hub, links: &[&str]) -> Vec<(Novelty, u32)> {
+/// Files links as version `rules` would if it cleaned nothing, and gives each one's verdict and number.
+async fn file(hub: &Hub, rules: u32, links: &[&str]) -> Vec<(Novelty, u32)> {
     let find = |link: &&str| -> Find {
         let twin = Digest::of(link.split_once("://").expect("a scheme").1);
         let find = json!({"address": link, "link": link, "twin": twin, "title": "A", "kind": "link", "via": ""});
@@ -21,7 +22,7 @@ async fn file(hub: &Hub, links: &[&str]) -> Vec<(Novelty, u32)> {
     let finds: Vec<_> = links.iter().map(find).collect();
     let id = Digest::of(links.concat());
     let batch =
-        json!({"id": id, "source": "add", "origin": "web-sweep", "rules": 1, "finds": finds});
+        json!({"id": id, "source": "add", "origin": "web-sweep", "rules": rules, "finds": finds});
     let batch: Finds = serde_json::from_value(batch).expect("a batch");
     let verdicts = hub.call(OWNER, batch).await.expect("verdicts");
     verdicts.iter().map(|it| (it.verdict, it.id.number())).collect()
@@ -29,6 +30,11 @@ async fn file(hub: &Hub, links: &[&str]) -> Vec<(Novelty, u32)> {
 
 #[tokio::test]
 async fn new_url_rules_add_keys_keep_the_old_ones_and_merge_nothing() {
+    upgrade_from(RULES_VERSION - 1).await;
+    upgrade_from(RULES_VERSION).await;
+}
+
+async fn upgrade_from(rules: u32) {
     let folder = tempfile::tempdir().unwrap();
     let hub = open(&folder);
     let old = [
@@ -38,14 +44,17 @@ async fn new_url_rules_add_keys_keep_the_old_ones_and_merge_nothing() {
         "https://b.gov/y?utm_source=two",
         "https://localhost/refused-now",
     ];
-    file(&hub, &old).await;
+    file(&hub, rules, &old).await;
     for _ in 0..2 {
-        hub.store.write(|tx| rekey::stored_links(tx, 2)).await.unwrap();
+        hub.store.write(move |tx| rekey::stored_links(tx, rules + 1)).await.unwrap();
     }
 
     let known = |ids: &[u32]| ids.iter().map(|id| (Novelty::Known, *id)).collect::<Vec<_>>();
     let new = ["https://a.gov/x", "http://a.gov/x", "https://b.gov/y"];
-    assert_eq!(file(&hub, &[&old[..], &new].concat()).await, known(&[1, 1, 2, 3, 4, 1, 1, 2]));
+    assert_eq!(
+        file(&hub, rules + 1, &[&old[..], &new].concat()).await,
+        known(&[1, 1, 2, 3, 4, 1, 1, 2])
+    );
     let items = hub.call(OWNER, ListItems::default()).await.unwrap();
     let links: Vec<_> = items.iter().map(|item| &item.link).collect();
     assert_eq!(links, [new[0], new[2], new[2], old[4]]);

@@ -3,10 +3,9 @@
 use contract::caller::TRAWL;
 use contract::v1::{self, Standing};
 use contract::x1::{Evidence, Novelty, Writer};
-use contract::{Digest, LinkKind, Name, Origin, RecordId, Refusal, State};
+use contract::{LinkKind, Name, Origin, RecordId, Refusal, State};
 
 use crate::catalogue::finds::{self, NewItem};
-use crate::catalogue::search::index;
 use crate::catalogue::{addresses, sightings};
 use crate::checks::{Result, require};
 use crate::store::Tx;
@@ -37,7 +36,7 @@ fn file(tx: &mut Tx, by: &Name, origin: Origin, item: &v1::NewItem) -> Result<St
     let via = told("via").filter(|via| finds::is_place(via)).unwrap_or(origin.as_str());
 
     let evidence = &Evidence::default();
-    if let Some(id) = addresses::item_at(tx, Digest::of(address))? {
+    if let Some(id) = addresses::item_at(tx, address)? {
         sightings::add(tx, id, (source, via), evidence)?;
         let state = tx.one("SELECT state FROM items WHERE id = ?1", &[&id])?;
         return Ok(Standing { duplicate: true, ..Standing::at_rest(RecordId::Item(id), state) });
@@ -48,7 +47,6 @@ fn file(tx: &mut Tx, by: &Name, origin: Origin, item: &v1::NewItem) -> Result<St
         NewItem { address, link, twin: None, rules: 0, title, source, origin, kind, via, evidence };
     let id = new.insert(tx, State::Discovered)?;
     sightings::add(tx, id, (source, via), evidence)?;
-    index::refresh(tx, &[id])?;
     totals::note_finds(tx, [Novelty::New])?;
     if let Some(result) = result {
         records::keep_result(tx, RecordId::Item(id), by, result.clone())?;

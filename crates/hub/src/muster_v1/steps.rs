@@ -53,6 +53,7 @@ pub(crate) fn lease(tx: &mut Tx, worker: &Name) -> Result<Option<v1::Leased>> {
 /// Ends a step by moving its record.
 pub(crate) fn complete(tx: &mut Tx, worker: &Name, request: &v1::Complete) -> Result<Standing> {
     leases::end(tx, worker, &request.lease, request, |tx, step| {
+        step.remove(tx)?;
         stages::complete(tx, &step, request.state, request.result.clone())
     })
 }

@@ -99,6 +99,7 @@ impl Store {
                     access,
                     settings,
                     clock,
+                    before_commit: schema.before_commit,
                     signals,
                 })
             };
@@ -232,6 +233,7 @@ mod tests {
     const SCHEMA: Schema = Schema {
         migrations: &[|tx| tx.script("CREATE TABLE totals (label TEXT, total BIGINT)")],
         at_every_start: &[],
+        before_commit: |_| Ok(()),
     };
 
     #[tokio::test]

@@ -8,7 +8,7 @@ use contract::Refusal;
 use tokio::sync::{broadcast, oneshot};
 
 use super::driver::{Access, Driver, Signal};
-use super::tx::Tx;
+use super::tx::{Rule, Tx};
 use crate::clock::Clock;
 use crate::settings::Settings;
 
@@ -61,6 +61,7 @@ pub(super) struct Connection {
     pub(super) access: Access,
     pub(super) settings: Arc<Settings>,
     pub(super) clock: Clock,
+    pub(super) before_commit: Rule,
     pub(super) signals: broadcast::Sender<Signal>,
 }
 
@@ -109,6 +110,10 @@ impl Connection {
             let intact = tx.savepoint(|tx| call.run(tx)).map(drop);
             group.push(call);
             intact?;
+        }
+        if self.access == Access::Write {
+            let end = AssertUnwindSafe(|| (self.before_commit)(&mut tx));
+            catch_unwind(end).unwrap_or(Err(Refusal::Unexpected))?;
         }
         signals.iter().try_for_each(|signal| self.driver.tell_others(signal))?;
         Ok(self.driver.execute("COMMIT", &[]).map(drop)?)

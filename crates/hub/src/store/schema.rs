@@ -13,6 +13,8 @@ pub(crate) struct Schema {
     pub(crate) migrations: &'static [Rule],
     /// These follow the migrations each time that the database is opened.
     pub(crate) at_every_start: &'static [Rule],
+    /// Ends each write, with the work that costs less when it is done once for all the calls that share a commit.
+    pub(crate) before_commit: Rule,
 }
 
 impl Schema {
@@ -36,6 +38,7 @@ impl Schema {
             tx.run("INSERT INTO migrations VALUES (?1)", &[&number])?;
         }
         self.at_every_start.iter().try_for_each(|rule| rule(tx))?;
+        (self.before_commit)(tx)?;
         tx.driver.execute("COMMIT", &[])?;
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! What the index holds of one item.
 
+use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
 use contract::ItemId;
@@ -15,6 +16,7 @@ pub(super) const STEM: &str = "=";
 /// What is searched of an item.
 pub(super) struct Texts {
     pub(super) id: ItemId,
+    /// Empty if its address stands in for one.
     pub(super) title: String,
     pub(super) description: String,
     pub(super) tags: Vec<String>,
@@ -38,8 +40,14 @@ pub(super) struct Document {
 pub(super) struct Stems(HashMap<String, String>);
 
 impl Stems {
-    fn of(&mut self, word: String) -> &str {
-        self.0.entry(word).or_insert_with_key(|word| stem(word))
+    fn of<'a>(&'a mut self, word: &'a str) -> &'a str {
+        // Numbers and codes rarely come again, and are their own stems.
+        if word.ends_with(|c: char| c.is_ascii_digit()) {
+            return word;
+        } else if !self.0.contains_key(word) {
+            self.0.insert(word.to_owned(), stem(word));
+        }
+        &self.0[word]
     }
 
     /// The stems that a misspelt word may be corrected to.
@@ -51,36 +59,50 @@ impl Stems {
 
 impl Document {
     pub(super) fn of(item: &Texts, stems: &mut Stems) -> Self {
-        let (title, tags) = (fold(&item.title), fold(&item.tags.join(" ")));
-        let mut public = spellings(&[&*title, &tags, &fold(&item.description)].join(" "));
-        for word in link_words(&item.links) {
-            public.extend(pieces(&word).into_iter().map(str::to_owned));
-            public.insert(word);
-        }
-        let mut terms = BTreeSet::new();
-        for (prefix, spellings) in [("", public), (PRIVATE, spellings(&fold(&item.note)))] {
-            for word in spellings {
-                terms.insert([prefix, &word].concat());
-                terms.insert([prefix, stems.of(word)].concat());
+        let [title, tags, description, note] =
+            [&item.title, &item.tags.join(" "), &item.description, &item.note].map(|it| fold(it));
+        let links = link_words(&item.links);
+        let mut public = [&title, &tags, &description].map(|text| spellings(text)).concat();
+        public.extend(
+            links.iter().flat_map(|word| pieces(word).into_iter().chain([&**word])).map(Cow::from),
+        );
+        let mut terms = String::new();
+        for (prefix, words) in [("", distinct(public)), (PRIVATE, distinct(spellings(&note)))] {
+            for word in &words {
+                terms.extend([prefix, word, " "]);
+                let stem = stems.of(word);
+                if stem != word {
+                    terms.extend([prefix, stem, " "]);
+                }
             }
         }
-        let terms = Vec::from_iter(terms).join(" ");
+        terms.pop();
         Self { terms, title: for_ranking(&title, stems), tags: for_ranking(&tags, stems) }
     }
 }
 
 /// Each word of folded text, and each other way to write what punctuation or digits divide.
-fn spellings(folded: &str) -> BTreeSet<String> {
-    let mut spellings: BTreeSet<_> = words(folded).map(str::to_owned).collect();
-    for pieces in folded.split(' ').map(pieces).filter(|pieces| pieces.len() > 1) {
-        spellings.extend(pieces.windows(2).chain([&pieces[..]]).map(joined));
-        spellings.extend(pieces.into_iter().map(str::to_owned));
+fn spellings(folded: &str) -> Vec<Cow<'_, str>> {
+    let mut spellings: Vec<_> = words(folded).map(Cow::from).collect();
+    let is_divided = |text: &&str| !text.chars().all(char::is_alphabetic);
+    for pieces in folded.split(' ').filter(is_divided).map(pieces).filter(|it| it.len() > 1) {
+        spellings.extend(pieces.windows(2).chain([&pieces[..]]).map(joined).map(Cow::from));
+        spellings.extend(pieces.into_iter().map(Cow::from));
     }
     spellings
 }
 
+fn distinct(mut words: Vec<Cow<'_, str>>) -> Vec<Cow<'_, str>> {
+    words.sort_unstable();
+    words.dedup();
+    words
+}
+
 fn for_ranking(folded: &str, stems: &mut Stems) -> String {
-    let whole = pieces(folded).into_iter().map(|piece| singular(piece).to_owned());
-    let stems = spellings(folded).into_iter().map(|word| [STEM, stems.of(word)].concat());
-    format!(" {} ", whole.chain(stems).collect::<Vec<_>>().join(" "))
+    let mut text = String::from(" ");
+    text.extend(pieces(folded).into_iter().flat_map(|piece| [singular(piece), " "]));
+    for word in distinct(spellings(folded)) {
+        text.extend([STEM, stems.of(&word), " "]);
+    }
+    text
 }

@@ -19,9 +19,12 @@ static ENGLISH: LazyLock<Stemmer> = LazyLock::new(|| Stemmer::create(Algorithm::
 pub(super) fn fold(text: &str) -> String {
     let is_apostrophe = |c: &char| matches!(c, '\'' | '’' | '‘' | 'ʼ' | '`' | '´');
     // A trade mark sign would otherwise decompose into two more letters of its word.
-    let letters = text.chars().filter(|c| !is_apostrophe(c) && !matches!(c, '™' | '℠')).nfkd();
-    let folded: String =
-        letters.filter(|&c| !is_combining_mark(c)).flat_map(char::to_lowercase).collect();
+    let mut folded = text.replace(|c| is_apostrophe(&c) || matches!(c, '™' | '℠'), "");
+    if !folded.is_ascii() {
+        let letters = folded.nfkd().filter(|&c| !is_combining_mark(c));
+        folded = letters.flat_map(char::to_lowercase).collect();
+    }
+    folded.make_ascii_lowercase();
     folded.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
@@ -80,5 +83,6 @@ pub(crate) fn sort_key(title: &str) -> String {
 }
 
 fn shorten(word: &str) -> &str {
-    word.char_indices().nth(MAX_WORD_CHARS).map_or(word, |(end, _)| &word[..end])
+    let end = (word.len() > MAX_WORD_CHARS).then(|| word.char_indices().nth(MAX_WORD_CHARS));
+    end.flatten().map_or(word, |(end, _)| &word[..end])
 }

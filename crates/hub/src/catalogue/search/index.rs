@@ -7,13 +7,14 @@ use contract::ItemId;
 use super::document::{Document, Stems, Texts};
 use super::fold::sort_key;
 use crate::checks::Result;
+use crate::records::Counter;
 use crate::store::{Dialect, Json, Tx, from_row, numbers};
 
 /// Raise it when any text would give other terms. The next start then makes the index again.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
-/// How many items are read at a time when the index is made again.
-const REBUILD_BATCH: usize = 2000;
+/// How many items are read at a time.
+const BATCH: usize = 2000;
 
 /// A query must spell the indexed expression exactly as the index does.
 const POSTGRES_TERMS: &str = "array_to_tsvector(string_to_array(terms, ' '))";
@@ -63,7 +64,7 @@ pub(crate) fn refresh(tx: &mut Tx, ids: &[ItemId]) -> Result<()> {
     }
     let (ids, listed) = (numbers(ids), tx.dialect().integers("?1"));
     let sql = format!(
-        "SELECT id, title, description, note, tags,
+        "SELECT id, CASE WHEN title_by = 'nobody' THEN '' ELSE title END AS title, description, note, tags,
                 link || ' ' || COALESCE((SELECT string_agg(mirrors.address, ' ') FROM mirrors WHERE item = id), '') AS links
          FROM items WHERE id IN ({listed}) AND merged_into IS NULL ORDER BY id"
     );
@@ -87,7 +88,17 @@ pub(super) fn known_stems(tx: &mut Tx, stems: &BTreeSet<String>) -> Result<BTree
     Ok(tx.all(&sql, &[&Json(stems)])?.into_iter().collect())
 }
 
-/// Indexes every item, unless the index was made by today's rules.
+/// Indexes the items that have been stored since this was last called.
+pub(crate) fn take_in_new_items(tx: &mut Tx) -> Result<()> {
+    let sql = "SELECT id FROM items WHERE id > (SELECT last FROM counters WHERE name = 'indexed') ORDER BY id LIMIT ?1";
+    while let ids @ [.., last] = &tx.all::<ItemId>(sql, &[&BATCH])?[..] {
+        refresh(tx, ids)?;
+        Counter::INDEXED.set(tx, last)?;
+    }
+    Ok(())
+}
+
+/// Has every item indexed again, unless the index was made by today's rules.
 pub(crate) fn ensure_current(tx: &mut Tx) -> Result<()> {
     if tx.run("UPDATE counters SET last = ?1 WHERE name = 'search' AND last <> ?1", &[&VERSION])?
         == 0
@@ -96,12 +107,11 @@ pub(crate) fn ensure_current(tx: &mut Tx) -> Result<()> {
     }
     let (sql, mut after) = ("SELECT id, title FROM items WHERE id > ?1 ORDER BY id LIMIT ?2", 0);
     loop {
-        let items: Vec<(ItemId, String)> = tx.all(sql, &[&after, &REBUILD_BATCH])?;
-        let Some((last, _)) = items.last() else { return Ok(()) };
+        let items: Vec<(ItemId, String)> = tx.all(sql, &[&after, &BATCH])?;
+        let Some((last, _)) = items.last() else { return Counter::INDEXED.set(tx, &0_u32) };
         after = last.number();
         for (id, title) in &items {
             tx.run("UPDATE items SET sort_key = ?2 WHERE id = ?1", &[id, &sort_key(title)])?;
         }
-        refresh(tx, &items.iter().map(|(id, _)| *id).collect::<Vec<_>>())?;
     }
 }

@@ -142,13 +142,12 @@ impl Queue {
 
     /// The priorities and keys of the `most` best pages, best first.
     pub fn best(&self, most: usize) -> Vec<(i32, u64)> {
-        let mut ranks = self.ranks();
-        if most < ranks.len() {
-            ranks.select_nth_unstable(most);
-            ranks.truncate(most);
+        let mut best = Vec::with_capacity(most + 1);
+        for rank in self.ranks() {
+            best.insert(best.partition_point(|better| *better < rank), rank);
+            best.truncate(most);
         }
-        ranks.sort_unstable();
-        ranks.into_iter().map(|(Reverse(priority), _, key)| (priority, key)).collect()
+        best.into_iter().map(|(Reverse(priority), _, key)| (priority, key)).collect()
     }
 
     /// If there are too many for the memory or the budget, drops the worst eighth and gives its keys.
@@ -157,18 +156,18 @@ impl Queue {
         if self.bytes <= MAX_BYTES && kept <= pages_left + SPARE_PAGES {
             return Vec::new();
         }
-        let mut ranks = self.ranks();
+        let mut ranks: Vec<_> = self.ranks().collect();
         ranks.select_nth_unstable(kept);
         ranks[kept..].iter().filter_map(|&(.., key)| Some(self.take(key)?.key)).collect()
     }
 
     /// Each page's key behind what sorts the best first.
-    fn ranks(&self) -> Vec<(Reverse<i32>, u32, u64)> {
+    fn ranks(&self) -> impl Iterator<Item = (Reverse<i32>, u32, u64)> {
         let rank = |(&key, page): (&u64, &Waiting)| {
             let bonuses = page.visit.families.0.map(|it| self.records[usize::from(it)].bonus());
             (Reverse(page.priority + bonuses.iter().sum::<i32>()), page.arrival, key)
         };
-        self.waiting.iter().map(rank).collect()
+        self.waiting.iter().map(rank)
     }
 }
 
