@@ -50,7 +50,10 @@ pub(crate) fn lease(
     worker: &Name,
     request: &x1::Lease,
 ) -> Result<Look<Vec<x1::Step>>> {
-    let lingering = request.draining && matches!(request.queue, Queue::Tasks | Queue::Alerts(_));
+    if request.draining && request.queue == Queue::Tasks {
+        failures::delivery::end_rests(tx)?;
+    }
+    let lingering = request.draining && matches!(request.queue, Queue::Alerts(_));
     let wanted = Wanted {
         worker,
         queue: &request.queue,
@@ -90,14 +93,19 @@ pub(crate) fn claim(tx: &mut Tx, wanted: &Wanted) -> Result<Vec<(Step, Grant)>> 
 pub(crate) fn finish(tx: &mut Tx, worker: &Name, request: &Finish) -> Result<Lost> {
     check_batch(&request.outcomes)?;
     let mut lost = Lost::default();
-    for Outcome { lease, end } in &request.outcomes {
-        match tx
-            .savepoint(|tx| leases::end(tx, worker, lease, end, |tx, step| apply(tx, step, end)))?
-        {
+    let end = |tx: &mut Tx, Outcome { lease, end }: &Outcome| {
+        leases::end(tx, worker, lease, end, |tx, step| apply(tx, step, end))
+    };
+    // Nearly every batch stands whole, and a savepoint for each step would be an eighth of the work.
+    if tx.savepoint(|tx| request.outcomes.iter().try_for_each(|it| end(tx, it)))?.is_ok() {
+        return Ok(lost);
+    }
+    for outcome in &request.outcomes {
+        match tx.savepoint(|tx| end(tx, outcome))? {
             Ok(()) => {}
             // The hub's own trouble refuses the whole batch, so that the sender keeps it.
             Err(refusal) if refusal.status() >= 500 => return Err(refusal),
-            Err(refusal) => drop(lost.refused.insert(lease.clone(), refusal.into())),
+            Err(refusal) => drop(lost.refused.insert(outcome.lease.clone(), refusal.into())),
         }
     }
     Ok(lost)

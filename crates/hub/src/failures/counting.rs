@@ -104,6 +104,7 @@ fn add(tx: &mut Tx, Tally { first, hours, kept }: Tally) -> Result<()> {
     for (hour, count) in hours {
         reason = reason.or(rates::add(tx, &task, hour, count)?.then_some(AlertReason::Spike));
     }
+    let Some(reason) = reason else { return delivery::queue_count(tx, &task) };
     delivery::queue(tx, &task)?;
-    reason.map_or(Ok(()), |reason| alerts::about_task(tx, reason, &task))
+    alerts::about_task(tx, reason, &task)
 }

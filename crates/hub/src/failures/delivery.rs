@@ -4,7 +4,7 @@
 //! only the hub decides what is a regression, so a crash between the two can neither lose nor repeat one.
 
 use contract::caller::BELLBUOY;
-use contract::x1::{Cause, Change, Delivery, Task};
+use contract::x1::{Cause, Change, Delivery, Queue, Task};
 use contract::{Digest, Name, Refusal};
 use jiff::{SignedDuration, Timestamp};
 
@@ -17,22 +17,62 @@ use crate::{ledger, totals};
 /// The least time between two writes of one task, so that a storm is a few of them.
 const LINGER: SignedDuration = SignedDuration::from_secs(1);
 
-/// Makes sure that a task has its one delivery step.
+/// A count waits a hundredth of the time for which its task has been busy, up to this long. Each write is a commit
+/// or an edit, and a job that fails every minute would otherwise make half a million a year.
+const LONGEST_REST: SignedDuration = SignedDuration::from_mins(30);
+
+/// A task that has not been written for this long is no longer busy.
+const QUIET: SignedDuration = SignedDuration::from_hours(1);
+
+/// Has a task written soon.
 pub(crate) fn queue(tx: &mut Tx, task: &Task) -> Result<()> {
-    let lane = tasks::lane(task.kind);
+    queue_after(tx, task, LINGER)
+}
+
+/// Has a task written, and in no hurry if all that the forge lacks is its count.
+pub(super) fn queue_count(tx: &mut Tx, task: &Task) -> Result<()> {
+    if task.delivery.as_ref().is_none_or(|it| it.is_open() != task.open) {
+        return queue(tx, task);
+    }
+    let sql = "SELECT COALESCE(delivered_at - busy_since, 0) FROM failures WHERE fingerprint = ?1";
+    let busy = SignedDuration::from_millis(tx.one(sql, &[&task.fingerprint])?);
+    queue_after(tx, task, (busy / 100).clamp(LINGER, LONGEST_REST))
+}
+
+/// Makes sure that a task has its one delivery step, due no later than `rest` after its last write.
+fn queue_after(tx: &mut Tx, task: &Task, rest: SignedDuration) -> Result<()> {
+    let (lane, now) = (tasks::lane(task.kind), tx.now);
+    let due_at = delivered_at(tx, task.fingerprint)?.map(|at| at.min(now) + rest).max(Some(now));
     match Step::find(tx, Kind::Task, task.fingerprint)? {
         // It has become graver, so the cap that held it is no longer its own.
         Some(step) if step.lane > lane && step.cause == Cause::Cap => {
-            Step { lane, ..step }.defer(tx, Some(tx.now), Cause::Schedule)
+            Step { lane, ..step }.defer(tx, Some(now), Cause::Schedule)
+        }
+        Some(step) if is_untried(&step) && step.due_at > due_at => {
+            Step { lane: lane.min(step.lane), due_at, ..step }.save(tx)
         }
         Some(step) if step.lane > lane => Step { lane, ..step }.save(tx),
         Some(_) => Ok(()),
         None => {
-            let step = Step::new(tx, Kind::Task, task.fingerprint, BELLBUOY, lane);
-            let rested = delivered_at(tx, task.fingerprint)?.map(|at| at.min(tx.now) + LINGER);
-            Step { due_at: step.due_at.max(rested), ..step }.add(tx)
+            Step { due_at, ..Step::new(tx, Kind::Task, task.fingerprint, BELLBUOY, lane) }.add(tx)
         }
     }
+}
+
+fn is_untried(step: &Step) -> bool {
+    step.attempt == 0 && step.cause == Cause::Schedule && step.last_error.is_none()
+}
+
+/// Ends the rest of every task, for a worker that is about to exit.
+pub(crate) fn end_rests(tx: &mut Tx) -> Result<()> {
+    tx.need_to_be_alone()?;
+    let now = tx.now;
+    let later = "worker = ?1 AND queue = ?2 AND due_at > ?3";
+    let steps = Step::select(tx, later, &[&BELLBUOY, &Queue::Tasks, &now])?;
+    steps
+        .into_iter()
+        .filter(is_untried)
+        .try_for_each(|it| Step { due_at: Some(now), ..it }.save(tx))
 }
 
 fn delivered_at(tx: &mut Tx, fingerprint: Digest) -> Result<Option<Timestamp>> {
@@ -49,8 +89,10 @@ pub(crate) fn delivered(tx: &mut Tx, step: &Step, delivery: &Delivery) -> Result
     totals::add(tx, totals::TASK, 1)?;
     tasks::save(tx, &task)?;
     tx.run(
-        "UPDATE failures SET delivery = ?2, delivered_at = ?3 WHERE fingerprint = ?1",
-        &[&fingerprint, &Json(delivery), &now],
+        "UPDATE failures SET delivery = ?2, delivered_at = ?3,
+                             busy_since = CASE WHEN delivered_at > ?4 AND busy_since <= ?3 THEN busy_since ELSE ?3 END
+         WHERE fingerprint = ?1",
+        &[&fingerprint, &Json(delivery), &now, &(now - QUIET)],
     )?;
     let (occurrences, open) = (delivery.occurrences, delivery.is_open());
     ledger::write(tx, &Change::Task { fingerprint, occurrences, open })?;
@@ -58,7 +100,7 @@ pub(crate) fn delivered(tx: &mut Tx, step: &Step, delivery: &Delivery) -> Result
         schedule::hurry(tx, Kind::Mirror, &task.repo)?;
     }
     if !task.is_delivered() {
-        queue(tx, &task)?;
+        queue_count(tx, &task)?;
     }
     news.map_or(Ok(()), |reason| alerts::about_task(tx, reason, &task))
 }

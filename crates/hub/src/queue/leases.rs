@@ -16,7 +16,7 @@ use crate::store::Tx;
 /// A step whose `/x1` lease runs out this many times in a row is a dead letter.
 pub(crate) const MAX_EXPIRED_LEASES: u32 = 10;
 
-/// A worker that is about to exit is given the steps that linger for up to this long.
+/// A worker that is about to exit is given the alerts that linger for up to this long.
 pub(crate) const DRAINING_REACH: SignedDuration = SignedDuration::from_secs(3);
 
 /// What a worker is asking for.

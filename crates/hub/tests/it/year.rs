@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use contract::Digest;
 use serde_json::json;
 
-use crate::caps::{deliver_all, send_all};
+use crate::caps::{deliver_all, fail, send_all};
+use crate::failures::deliver;
 use crate::harness::{TestHub, find, finds};
 use crate::visits::round;
 
@@ -52,4 +53,32 @@ async fn no_table_is_longer_after_a_year_than_after_half_of_one() {
     let grown: Vec<_> = halves[1].iter().filter(|&(name, rows)| *rows > halves[0][name]).collect();
     assert_eq!(grown, [], "after half a year: {:?}", halves[0]);
     assert_eq!(hub.owner("tasks").await[0]["occurrences"], 364);
+}
+
+#[tokio::test]
+async fn a_task_that_never_stops_failing_is_written_twice_an_hour_unless_there_is_news() {
+    let hub = TestHub::start().await;
+    hub.announce("bellbuoy", "v1", json!({})).await;
+    let writes_after = async |wait| {
+        hub.wait(wait);
+        fail(&hub, 0..1).await;
+        deliver_all(&hub).await.len()
+    };
+    assert_eq!([writes_after("0s").await, writes_after("1m").await], [1, 1]);
+    for _ in 0..60 {
+        assert_eq!(writes_after("55m").await, 1);
+    }
+    assert_eq!([writes_after("29m").await, writes_after("2m").await], [0, 1]);
+
+    assert_eq!(writes_after("1m").await, 0);
+    let last_call = json!({"queue": "tasks", "max": 9, "draining": true});
+    let steps = hub.ok("bellbuoy", "/x1/lease", last_call).await;
+    assert_eq!(steps[0]["work"]["occurrences"], 65);
+    deliver(&hub, &steps[0]).await;
+
+    assert_eq!(writes_after("1m").await, 0);
+    let close = json!({"task": steps[0]["work"]["fingerprint"], "action": "close"});
+    hub.ok("owner", "/x1/owner/tasks/update", close).await;
+    assert_eq!(deliver_all(&hub).await.len(), 1);
+    assert_eq!([writes_after("2h").await, writes_after("1m").await], [1, 1]);
 }
