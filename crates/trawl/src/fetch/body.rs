@@ -129,13 +129,16 @@ impl Body {
         let (sender, chunks) = mpsc::channel(CHUNKS_AHEAD);
         let feed = async move {
             loop {
+                // A chunk holds a buffer of up to 400 KiB, so none is read before there is room for it.
+                let Ok(room) = sender.reserve().await else { return Ok(()) };
                 let chunk = tokio::select! {
                     biased;
                     () = sender.closed() => return Ok(()),
                     chunk = self.chunk() => chunk?,
                 };
                 let is_last = chunk.is_none();
-                if sender.send(chunk).await.is_err() || is_last {
+                room.send(chunk);
+                if is_last {
                     return Ok(());
                 }
             }

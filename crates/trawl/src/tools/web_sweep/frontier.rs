@@ -65,7 +65,7 @@ impl Pass {
             Self::TooDeep => "not visited: past the limit of `max_depth`",
             Self::OverBudget => "not visited: past the limit of `max_pages`",
             Self::TooMany => "not visited: past the limit of a hundred thousand pages",
-            Self::NoRoom => "not visited: waiting pages are over the limit of two MiB",
+            Self::NoRoom => "not visited: too many pages are waiting, and these promised least",
         })
     }
 }

@@ -7,8 +7,8 @@ use url::Url;
 
 use super::memory::hash;
 
-/// The most memory for waiting pages: some 12,000 ordinary addresses.
-const MAX_BYTES: usize = 2 << 20;
+/// The most memory for waiting pages: some 9,000 ordinary addresses.
+const MAX_BYTES: usize = 3 << 19;
 
 /// How many pages may wait beyond those that the budget can reach. Their turn may yet come.
 const SPARE_PAGES: usize = 2000;

@@ -13,7 +13,7 @@ use crate::fetch::{self, Body, Denied, Fetcher, Permits, Request, Response};
 
 /// How much of a body is read while other requests are under way. The rest of a longer one stays
 /// in the network until its turn, so that only one large page is in memory at a time.
-const AHEAD_BYTES: usize = 192 << 10;
+const AHEAD_BYTES: usize = 128 << 10;
 
 const ACCEPT: &str = "text/html, application/xhtml+xml, application/xml;q=0.9, */*;q=0.5";
 
