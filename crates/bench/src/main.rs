@@ -5,6 +5,7 @@ mod add;
 mod addresses;
 mod events;
 mod footprint;
+mod growth;
 mod http;
 mod lab;
 mod links;
@@ -43,6 +44,7 @@ enum Benchmark {
     Loads,
     Portal,
     Search,
+    Growth,
 }
 
 /// One line of the result.
@@ -103,6 +105,7 @@ async fn main() -> anyhow::Result<()> {
             Benchmark::Loads => loads::run(lab).await,
             Benchmark::Portal => portal::run(lab).await,
             Benchmark::Search => search::run(lab).await,
+            Benchmark::Growth => growth::run().await,
         };
         for figure in figures? {
             println!("{figure}");
