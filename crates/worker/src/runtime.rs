@@ -26,12 +26,8 @@ use crate::outbox::Outbox;
 use crate::probes;
 use crate::spool::Spool;
 
-/// After a stop, how long a step has to end by itself, and then how long the spool has to empty.
-const GRACE: Duration = Duration::from_secs(2);
-
-/// How long a step has its queue to itself. Quick steps thus keep their order, and a slow one holds up
-/// the next for no longer than this.
-const HEAD_START: Duration = Duration::from_secs(3);
+/// After a stop, how long the spool has to empty.
+const FLUSH_TIME: Duration = Duration::from_secs(2);
 
 /// What one worker adds to the shared runtime.
 ///
@@ -40,6 +36,13 @@ const HEAD_START: Duration = Duration::from_secs(3);
 pub trait Worker {
     /// The name by which the hub knows it.
     const NAME: &'static str;
+
+    /// After a stop, how long a step has to end by itself.
+    const GRACE: Duration = Duration::from_secs(2);
+
+    /// How long a step has its queue to itself. Quick steps thus keep their order, and a slow one holds up
+    /// the next for no longer than this.
+    const HEAD_START: Duration = Duration::from_secs(3);
 
     /// What it announces.
     fn profile(&self) -> Profile;
@@ -176,7 +179,7 @@ impl<W: Worker> Runner<'_, W> {
             };
             tokio::join!(drain_all(), rounds);
         }
-        if timeout(GRACE, self.outbox.flushed()).await.is_err() {
+        if timeout(FLUSH_TIME, self.outbox.flushed()).await.is_err() {
             tracing::warn!("stopping with results in the spool; the next start delivers them");
         }
     }
@@ -209,7 +212,7 @@ impl<W: Worker> Runner<'_, W> {
             if !steps.is_empty() {
                 worked.set(true);
                 let mut work = self.work_leased(queue, steps).boxed_local();
-                if timeout(HEAD_START, &mut work).await.is_err() {
+                if timeout(W::HEAD_START, &mut work).await.is_err() {
                     drop(lead);
                     work.await;
                 }
@@ -238,15 +241,17 @@ impl<W: Worker> Runner<'_, W> {
             let end = if self.stop.is_cancelled() {
                 None
             } else {
-                self.within_grace(self.work(step)).await
+                self.until_after_stop(W::GRACE, self.work(step)).await
             };
             let end = end.inspect(|end| self.outbox.metrics.count_step(end));
             let end = end.unwrap_or(End::HAND_BACK);
             outcomes.push(Outcome { lease, end });
         }
-        let to_spool = self.within_grace(self.outbox.backend.end_directly(queue, outcomes)).await;
+        let to_spool = self
+            .until_after_stop(FLUSH_TIME, self.outbox.backend.end_directly(queue, outcomes))
+            .await;
         let Some(outcomes) = to_spool.filter(|outcomes| !outcomes.is_empty()) else { return };
-        self.within_grace(self.outbox.finish(outcomes)).await;
+        self.until_after_stop(FLUSH_TIME, self.outbox.finish(outcomes)).await;
         // Leasing again before the hub has these ends could bring the same steps back.
         self.stop.run_until_cancelled(self.outbox.flushed()).await;
     }
@@ -282,12 +287,16 @@ impl<W: Worker> Runner<'_, W> {
         }
     }
 
-    /// Runs `future` to its end, unless it is still going a while after a stop.
-    async fn within_grace<T>(&self, future: impl Future<Output = T>) -> Option<T> {
+    /// Runs `future` to its end, unless it is still going `grace` after a stop.
+    async fn until_after_stop<T>(
+        &self,
+        grace: Duration,
+        future: impl Future<Output = T>,
+    ) -> Option<T> {
         tokio::select! {
             biased;
             value = future => Some(value),
-            () = self.stop.cancelled().then(|()| sleep(GRACE)) => None,
+            () = self.stop.cancelled().then(|()| sleep(grace)) => None,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The shared worker runtime, against a real hub.
 
 use std::sync::mpsc;
+use std::time::Duration;
 
 use contract::x1::{End, Failure, Profile, Queue, Step, Work};
 use contract::{Digest, State};
@@ -17,6 +18,7 @@ struct Obedient {
 
 impl Worker for Obedient {
     const NAME: &str = "sextant";
+    const GRACE: Duration = Duration::ZERO;
 
     fn profile(&self) -> Profile {
         Profile::new(Digest::of("v1"), Vec::new(), vec![Queue::Main])

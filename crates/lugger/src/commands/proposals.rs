@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, bail};
+use contract::caller::BELLBUOY;
 use contract::x1::{
     self, Apply, Approved, Call, CloseRequest, Decide, GetProposal, ListProposals, Proposal,
 };
@@ -64,11 +65,16 @@ pub(super) async fn approve(args: ApproveArgs, out: &mut Output) -> anyhow::Resu
     let shown = text.map(|after| Approved { before, after, proposed_at: None });
     let mut owner = target.connect().await?;
     let mut proposal = act(&mut owner, id, &Decide { id, approve: true, shown }).await?;
-    if !out.is_json() && owner.running_at().is_some() {
+    if !out.is_json() && owner.running_at().is_some() && has_bellbuoy(&mut owner).await? {
         proposal =
             wait(&mut owner, id, APPROVE_PATIENCE, |it| it.status == State::Approved).await?;
     }
     print(&proposal, &target, out)
+}
+
+async fn has_bellbuoy(owner: &mut Owner) -> anyhow::Result<bool> {
+    let workers = owner.call(&x1::GetStatus {}).await?.workers;
+    Ok(workers.iter().any(|it| it.name == *BELLBUOY && it.health.is_some()))
 }
 
 pub(super) async fn decline(Args { id, target }: Args, out: &mut Output) -> anyhow::Result<()> {

@@ -13,10 +13,9 @@ use crate::courier::{self, Unsent};
 use crate::output::Output;
 use crate::owner::{Owner, Target};
 
-/// How long one try at a hub elsewhere may take, and the pauses before the others.
+/// How long one try at a hub elsewhere may take, and the pause before the next, which doubles each time.
 const PATIENCE: Duration = Duration::from_secs(5);
-const PAUSES: [Duration; 3] =
-    [Duration::from_millis(500), Duration::from_secs(1), Duration::from_secs(2)];
+const FIRST_PAUSE: Duration = Duration::from_millis(500);
 
 /// How much of standard input is kept: this many bytes of its start, and as many of its end.
 const KEPT_BYTES: usize = fingerprint::MAX_MESSAGE_BYTES / 2;
@@ -44,12 +43,15 @@ pub(crate) struct Args {
     /// Keep the message, without its secrets, for the owner's page
     #[arg(long)]
     keep: bool,
+    /// How often to try again if the hub is down, before the report is kept for the next run
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(..=10))]
+    retries: u32,
     #[command(flatten)]
     target: Target,
 }
 
 pub(super) async fn run(args: Args, out: &mut Output) -> anyhow::Result<()> {
-    let Args { message, worker, code, kind, id, key, release, keep, target } = args;
+    let Args { message, worker, code, kind, id, key, release, keep, retries, target } = args;
     let misuse = |message: &str| Err(settings::Error::elsewhere(message.to_owned()).into());
     if id.as_ref().is_some_and(|id| id.is_empty() || id.len() > Report::MAX_ID_BYTES) {
         return misuse(&format!("--id takes from 1 to {} bytes", Report::MAX_ID_BYTES));
@@ -80,7 +82,7 @@ pub(super) async fn run(args: Args, out: &mut Output) -> anyhow::Result<()> {
     let (report, unsent) = (courier::prepare(report, identity), Unsent::of(&target));
 
     let mut owner = courier::connect(&target).await?;
-    let counted = match send(&mut owner, &report, target.is_local()).await {
+    let counted = match send(&mut owner, &report, target.is_local(), retries).await {
         Err(error) if courier::is_outage(&error) => {
             let folder = unsent.keep(&report).with_context(|| format!("{error:#}"))?;
             tracing::warn!("{error:#}; the report waits in {} for the next run", folder.display());
@@ -104,14 +106,20 @@ pub(super) async fn run(args: Args, out: &mut Output) -> anyhow::Result<()> {
 }
 
 /// Says whether the report was counted. A folder's hub is waited for by [`Owner::call`] itself.
-async fn send(owner: &mut Owner, report: &Report, is_local: bool) -> anyhow::Result<bool> {
-    let (request, mut pauses) = (Reports { reports: vec![report.clone()] }, PAUSES.iter());
+async fn send(
+    owner: &mut Owner,
+    report: &Report,
+    is_local: bool,
+    retries: u32,
+) -> anyhow::Result<bool> {
+    let request = Reports { reports: vec![report.clone()] };
+    let mut pauses = (0..retries).map(|retry| FIRST_PAUSE * (1 << retry));
     loop {
         let call = owner.call(&request);
         let answer = if is_local { call.await } else { courier::within(PATIENCE, call).await };
         match (answer, pauses.next()) {
             (Err(error), Some(pause)) if courier::is_outage(&error) => {
-                tokio::time::sleep(*pause).await;
+                tokio::time::sleep(pause).await;
             }
             (answer, _) => return Ok(answer?.counted > 0),
         }

@@ -66,7 +66,10 @@ fn reports_wait_on_disk_while_the_hub_is_down_and_go_with_the_next_run() {
     exec(&site, &hub, "echo 'denied, password=marmaladeOtter' >&2; exit 4")
         .wait()
         .failed(4, &["waits in"]);
-    assert_eq!(site.json(&format!("lugger report {hub} --worker job broken"))[0]["kept"], true);
+    assert_eq!(
+        site.json(&format!("lugger report {hub} --retries 0 --worker job broken"))[0]["kept"],
+        true
+    );
     assert!(!site.stored("state").contains("marmaladeOtter"));
 
     let _hub = site.serve("lugger hub");

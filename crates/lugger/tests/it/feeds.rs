@@ -2,9 +2,15 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Barrier};
+use std::thread;
+use std::time::Duration;
 
+use contract::x1::{End, Failure, Profile, Queue, Step};
+use fingerprint::Masker;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
+use trawl::Trawl;
+use worker::{Options, Outbox, Stop, Token, Worker};
 
 use crate::harness::web::{self, Hit, Reply};
 use crate::harness::{Site, assert_recorded_once, eventually, link, text, trawl_work};
@@ -132,6 +138,27 @@ fn an_outage_of_empty_404s_moves_no_cursor_and_a_late_notice_is_still_found() {
     assert_eq!(from, [7, 7, 3].map(day));
 }
 
+/// Trawl, but for how soon it turns from a slow step to the next.
+struct Hasty(Trawl);
+
+impl Worker for Hasty {
+    const NAME: &str = Trawl::NAME;
+    const GRACE: Duration = Duration::ZERO;
+    const HEAD_START: Duration = Duration::ZERO;
+
+    fn profile(&self) -> Profile {
+        self.0.profile()
+    }
+
+    fn at_once(&self, queue: &Queue) -> usize {
+        self.0.at_once(queue)
+    }
+
+    async fn work(&self, step: Step, outbox: &Outbox) -> Result<End, Failure> {
+        self.0.work(step, outbox).await
+    }
+}
+
 #[test]
 fn a_site_with_a_long_crawl_delay_holds_up_no_other_source() {
     let server = web::Site::start(|hit| match (hit.host(), hit.path()) {
@@ -146,9 +173,19 @@ fn a_site_with_a_long_crawl_delay_holds_up_no_other_source() {
     };
     let fetch = server.settings("0s", &["slow.example.org:80", "quick.example.org:80"]);
     let site = Site::new(&(fetch + &source("slow") + &source("quick")));
-    let _up = site.serve("lugger up");
+    let token = Token::Fixed(site.run("lugger token issue trawl").succeeded().trim().into());
+    let _hub = site.serve("lugger hub");
+    let (hub, spool) = (site.hub().parse().unwrap(), site.path("spool"));
+    let options = Options { hub, token, spool, once: false, masker: Masker::default() };
+    let settings = settings::File::open(Some(&site.path("lugger.toml"))).unwrap();
+    let (trawl, stop) = (Hasty(Trawl::new(&settings).unwrap()), Stop::new());
+    let (stopper, working) =
+        (stop.clone(), thread::spawn(move || worker::run(&trawl, options, &stop)));
+
     eventually("the quick site is read", || site.json("lugger items").len() == 1);
     assert_eq!(site.json("lugger sources")[0]["running"], true);
+    stopper.cancel();
+    working.join().unwrap().unwrap();
 }
 
 #[test]
