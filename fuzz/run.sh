@@ -6,7 +6,7 @@ cd "$(dirname "$0")"
 
 seconds=${1:-60}
 targets=("${@:2}")
-((${#targets[@]})) || targets=(address edit form html list markup masker merge robots spool)
+((${#targets[@]})) || targets=(address alerts document edit envelope form html list markup masker merge robots search spool vocabulary)
 
 # Prints a target's first inputs, one a line, with `\n` for a line break.
 seeds() {
@@ -31,6 +31,10 @@ for target in "${targets[@]}"; do
   while IFS= read -r seed; do
     printf %s "${seed//\\n/$'\n'}" >"corpus/$target/seed-$((count += 1))"
   done < <(seeds "$target")
+  case $target in
+  document) cp ../crates/trawl/src/tools/*/fixtures/*.{csv,html,json} "corpus/$target" ;;
+  list) cp ../crates/sheet/tests/it/fixtures/*.{ods,xls} "corpus/$target" ;;
+  esac
   # The code has no `unsafe`, so a sanitizer would only slow it down.
   FUZZ_TARGET=$target cargo fuzz run --sanitizer none --codegen-units 16 parsers "corpus/$target" -- \
     -max_total_time="$seconds" -timeout=10 -artifact_prefix="artifacts/$target/" \

@@ -5,23 +5,37 @@
 #![no_main]
 #![expect(dead_code, reason = "the files that are compiled in do more than parse")]
 
+mod documents;
 mod edit;
+mod served;
 mod targets;
 
 #[path = "../../crates/trawl/src/tools/github_issues/answers.rs"]
 mod answers;
-#[expect(unused_imports, reason = "the rest of Trawl uses them")]
-#[path = "../../crates/trawl/src/parse/mod.rs"]
-mod parse;
 #[path = "../../crates/worker/src/spool.rs"]
 mod spool;
+#[path = "../../crates/trawl/src"]
+mod trawl {
+    pub mod fetch;
+    pub mod judge;
+    pub mod parse;
+    pub mod run;
+    pub mod service;
+    pub mod tools;
+    pub mod visit;
+}
 
 use std::sync::LazyLock;
+
+use self::trawl::{fetch, judge, parse, run, tools, visit};
 
 static TARGET: LazyLock<fn(&[u8])> =
     LazyLock::new(|| match std::env::var("FUZZ_TARGET").unwrap_or_default().as_str() {
         "address" => |bytes| as_text(bytes, targets::address),
+        "alerts" => served::alerts,
+        "document" => documents::document,
         "edit" => |bytes| as_text(bytes, edit::target),
+        "envelope" => served::envelope,
         "form" => |bytes| as_text(bytes, targets::form),
         "html" => targets::html,
         "list" => targets::list,
@@ -29,7 +43,9 @@ static TARGET: LazyLock<fn(&[u8])> =
         "masker" => |bytes| as_text(bytes, targets::masker),
         "merge" => |bytes| as_text(bytes, targets::merge),
         "robots" => targets::robots,
+        "search" => |bytes| as_text(bytes, served::search),
         "spool" => targets::spool,
+        "vocabulary" => |bytes| as_text(bytes, documents::vocabulary),
         other => panic!("FUZZ_TARGET is {other:?}, which is none of the targets in fuzz/run.sh"),
     });
 
@@ -37,16 +53,6 @@ libfuzzer_sys::fuzz_target!(init: { LazyLock::force(&TARGET); }, |bytes: &[u8]| 
 
 fn as_text(bytes: &[u8], target: fn(&str)) {
     target(&String::from_utf8_lossy(bytes));
-}
-
-/// Stands in for Trawl's, but for the reader of robots.txt.
-#[path = "../../crates/trawl/src/fetch"]
-mod fetch {
-    pub mod robots;
-
-    pub mod config {
-        pub const PRODUCT: &str = "Trawl";
-    }
 }
 
 /// Stands in for the worker's.
