@@ -33,7 +33,7 @@ const CACHED_STATEMENTS: usize = 256;
 const LOG_PAGES: (i64, i64) = (1000, 64_000);
 const RESIZE_LOG_EVERY: u64 = 16;
 
-const WRITER_CACHE_KIB: i32 = 12_000;
+const WRITER_CACHE_KIB: i32 = 10_000;
 const READER_CACHE_KIB: i32 = 1000;
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);

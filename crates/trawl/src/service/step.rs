@@ -21,7 +21,7 @@ use crate::run::source::{Place, Source};
 use crate::tools::web_sweep::PAGE_READ;
 
 /// A batch of finds is filed once it takes this much memory.
-const BATCH_BYTES: usize = 256 << 10;
+const BATCH_BYTES: usize = 128 << 10;
 
 /// How many links a preview shows, and how many addresses are named for each note.
 const PREVIEWED_LINKS: usize = 50;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use contract::x1::{Item, Order, Site, TagCount, tag_key};
 use contract::{Digest, LinkKind};
 use maud::{DOCTYPE, Markup, html};
+use serde::Serializer;
 use sheet::CsvWriter;
 use url::Url;
 
@@ -152,10 +153,11 @@ impl Files<'_> {
             let rest = [tags, item.description.clone(), item.link.clone(), item.mirrors.join(" ")];
             (item.id.number(), item.title.clone(), rest.join(" "), card)
         };
-        let entries = serde_json::to_string(&items.iter().map(entry).collect::<Vec<_>>())?;
-        let index =
-            format!("{}?{:.12}", paths.file(SEARCH_INDEX), Digest::of(&entries).to_string());
-        (self.put)(SEARCH_INDEX, format!("var tools = {entries};\n").as_bytes())?;
+        let mut script = b"var tools = ".to_vec();
+        serde_json::Serializer::new(&mut script).collect_seq(items.iter().map(entry))?;
+        script.extend(b";\n");
+        let index = format!("{}?{:.12}", paths.file(SEARCH_INDEX), Digest::of(&script).to_string());
+        (self.put)(SEARCH_INDEX, &script)?;
         self.page("search", |frame| pages::search(frame, &index))
     }
 

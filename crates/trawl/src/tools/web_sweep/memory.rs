@@ -6,8 +6,8 @@ use std::mem::swap;
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
 
-/// The most that a table of 2^14 slots holds before it doubles. It takes 144 KiB.
-const GENERATION: usize = 14_336;
+/// The most that a table of 2^13 slots holds before it doubles. It takes 72 KiB.
+const GENERATION: usize = 7168;
 
 /// Eight bytes that stand for a value, the same in every run.
 pub(super) fn hash(value: impl Hash) -> u64 {
