@@ -21,7 +21,7 @@ const MEETINGS: &str = "gotomeeting.com gotowebinar.com meet.google.com teams.li
 /// Viewers, browsers, translators, app stores and mailing lists.
 const HELPERS: &str = "get.adobe.com adobe.com/products/acrobat adobe.com/acrobat/pdf-reader \
     browsehappy.com enable-javascript.com translate.google.com govdelivery.com/accounts/ \
-    apps.apple.com itunes.apple.com play.google.com";
+    eepurl.com list-manage.com apps.apple.com itunes.apple.com play.google.com";
 
 /// Path segments, without their punctuation or extension, that lead to a login.
 const LOGIN_SEGMENTS: &[&str] =

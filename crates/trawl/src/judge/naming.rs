@@ -12,8 +12,10 @@ use crate::parse::html::Surroundings;
 const MAX_SENTENCE_CHARS: usize = 110;
 
 /// Words that tie a link to the sentence before it.
-const OPENERS: &[&str] =
-    &["a", "an", "at", "can", "from", "in", "on", "our", "the", "this", "through", "to", "via"];
+const OPENERS: &[&str] = &[
+    "a", "an", "and", "at", "can", "from", "in", "on", "or", "our", "the", "this", "through", "to",
+    "via",
+];
 
 /// Words that lead up to an address or a "here", and are left hanging without it.
 const LEAD_INS: &str = "a accessed address and are at available be by can click clicking following \
@@ -58,7 +60,9 @@ impl Namer<'_> {
                 let in_sentence = || sentence(around, shown).filter(|_| around.is_in_sentence);
                 let heading =
                     || title::of_text(&around.headings[0]).filter(|_| !around.is_in_sentence);
+                let host = || shown.trim_start_matches("www.").to_owned();
                 let text = label(&around.before).or_else(in_sentence).or_else(heading);
+                let text = text.or_else(|| is_bare_address(shown).then(host));
                 borrowed(text.unwrap_or_default())
             }
         }
@@ -68,7 +72,7 @@ impl Namer<'_> {
     pub fn title(&self, name: &Name, shown: &str, around: &Surroundings) -> Name {
         let terms = self.vocabulary.read(&name.text);
         let mut text = finished(&name.text);
-        if around.is_in_sentence && is_fragment(&text) {
+        if around.is_in_sentence && is_fragment(&text) && !is_bare_address(&text) {
             let words = without_openers(&text);
             let says_enough = terms.subject().is_firm() && words.contains(' ');
             match sentence(around, shown).filter(|_| !says_enough) {
@@ -78,10 +82,12 @@ impl Namer<'_> {
         }
         // "Forms" and "Department of Energy" mean something only under their heading.
         let is_generic = self.is_generic(&text);
-        let stands_alone = terms.subject().is_firm() || terms.has(Sense::Useful) && !is_generic;
+        let says_enough = terms.subject().is_firm() || terms.has(Sense::Useful) && !is_generic;
+        let stands_alone = says_enough && !is_bare_address(&text);
         let topics = [&*around.headings[0], &*around.headings[1], self.page];
         let mut topics = topics.into_iter().filter_map(title::of_text).filter(|topic| {
-            topic.chars().count() + text.chars().count() <= MAX_SENTENCE_CHARS && *topic != text
+            let fits = topic.chars().count() + text.chars().count() <= MAX_SENTENCE_CHARS;
+            fits && *topic != text && !topic.ends_with('?')
         });
         let topic = topics.clone().find(|topic| self.vocabulary.read(topic).subject().is_firm());
         let topic = topic.or_else(|| topics.next().filter(|_| is_generic));
@@ -208,6 +214,8 @@ fn sentence(around: &Surroundings, shown: &str) -> Option<String> {
         _ if says_something => around.sentence(shown),
         Some(("to" | "for", purpose)) if before.is_empty() => purpose.to_owned(),
         _ if before.is_empty() => around.after.to_string(),
+        // "Bids may also be posted" is nothing without its address.
+        _ if before.split(' ').any(|word| VERBS.contains(&word)) => return None,
         _ => before,
     };
     let text = title::of_text(text.trim_end_matches(['.', ' ']))?;
@@ -221,5 +229,6 @@ pub(crate) fn of_address(address: &Address) -> Option<String> {
     let words: Vec<_> = name.split(['-', '_', ' ', '+']).filter(|it| !it.is_empty()).collect();
     let is_word = |word: &&&str| word.len() > 2 && word.chars().all(char::is_alphabetic);
     let plain = words.iter().filter(is_word).count();
-    title::of_text(&capitalized(&words.join(" "))).filter(|_| plain >= 2 && 2 * plain > words.len())
+    title::of_text(&capitalized(&words.join(" ")))
+        .filter(|_| plain >= 2 && 2 * plain >= words.len())
 }

@@ -9,7 +9,7 @@ use crate::parse::html::Anchor;
 /// Text made only of these words says nothing of where its link leads.
 const EMPTY_WORDS: &str = "a about access an and apply arrow as at button click continue details dita doc docx \
     document download external file find for full get go here home html icon image info information it \
-    kb launch learn link logo mb more new now null on online open opens out page pdf please read \
+    kb launch learn link logo mb more new now null on online open opens out page pdf please printable read \
     reading see site start started tab tap the this to undefined untitled version view visit web \
     website welcome window xls xlsx zip";
 
@@ -31,7 +31,7 @@ const NOTES: &[&str] = &[
 
 /// What a note on a file's format and size is made of.
 const FILE_WORDS: &[&str] =
-    &["doc", "docx", "file", "kb", "mb", "pdf", "pptx", "xls", "xlsx", "zip"];
+    &["doc", "docx", "file", "kb", "mb", "page", "pages", "pdf", "pptx", "xls", "xlsx", "zip"];
 
 /// Openings that tell the reader what to do, before the name of the thing.
 const INVITATIONS: &[&str] = &[
