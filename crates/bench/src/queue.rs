@@ -103,8 +103,7 @@ pub async fn batched(lab: &Lab) -> anyhow::Result<Vec<Figure>> {
     let cycle = async |hub: &mut Client, name: String| {
         let finds: Vec<_> =
             (0..BATCH).map(|n| find(&format!("tools.example.org/{name}-{n}"))).collect();
-        let batch =
-            json!({"id": name, "source": "bench", "origin": "sam-gov", "rules": 1, "finds": finds});
+        let batch = json!({"id": name, "source": "bench", "origin": "sam-gov", "rules": address::RULES_VERSION, "finds": finds});
         hub.post("trawl", "/x1/finds", batch).await?;
         let steps =
             hub.post("sextant", "/x1/lease", json!({"queue": "main", "max": BATCH})).await?;

@@ -41,8 +41,9 @@ fn keep_own_keys(tx: &mut Tx, version: u32) -> Result<()> {
 /// A link that today's rules refuse stays as it was, since only the owner takes a record away.
 fn rekey(tx: &mut Tx, id: ItemId, version: u32) -> Result<()> {
     let rules = &tx.settings.url_rules;
-    let (link, twin): (String, Option<Digest>) =
-        tx.one("SELECT link, twin FROM items WHERE id = ?1", &[&id])?;
+    let (address, link, twin): (String, String, Option<Digest>) =
+        tx.one("SELECT address, link, twin FROM items WHERE id = ?1", &[&id])?;
+    addresses::keep_key(tx, &address, id, version)?;
     if let Ok(new) = rules.normalize(&link) {
         add_key(tx, id, new.canonical(), version)?;
         let holder =

@@ -164,7 +164,7 @@ pub fn find(address: &str, via: &str) -> Value {
 }
 
 pub fn finds(id: &str, finds: &[Value]) -> Value {
-    json!({"id": id, "source": "agency", "origin": "web-sweep", "rules": 1, "finds": finds})
+    json!({"id": id, "source": "agency", "origin": "web-sweep", "rules": address::RULES_VERSION, "finds": finds})
 }
 
 /// Solves an 8-bit proof of work.
