@@ -10,7 +10,7 @@ use contract::x1::{Evidence, Writer};
 
 use super::criteria::Link;
 use super::frontier::{Frontier, Pass, Referrer, Stage, Unlisted};
-use super::memory::{Recent, hash};
+use super::memory::{LONG, Recent, SHORT, hash};
 use super::queue::Visit;
 use super::settings::Settings;
 use crate::judge::find::{self, Candidate};
@@ -26,13 +26,13 @@ pub(super) struct LinkFilter {
     /// A saved document has none: nothing is visited from it.
     pub frontier: Option<Frontier>,
     /// Links as their pages wrote and placed them, so that a menu is not judged on every page.
-    pub judged: Recent,
+    pub judged: Recent<LONG>,
     /// Links as written, each with how many pages have had it.
-    repeats: Recent,
+    repeats: Recent<LONG>,
     /// The addresses that have been taken, and the keys of their pages.
-    taken: Recent,
+    taken: Recent<SHORT>,
     pub taken_count: u64,
-    titles: Recent,
+    titles: Recent<SHORT>,
     /// By their page's key, then in the order in which they came.
     held: BTreeMap<(u64, u64), Link>,
     held_bytes: usize,
