@@ -38,23 +38,25 @@ impl<'a> Audit<'a> {
     /// What has yet to happen before the run has settled.
     pub fn pending(&mut self, tally: &Tally) -> Vec<String> {
         let status = self.hub.call("owner", &GetStatus {});
+        // It is refused if the step has run since. One that is still stopped is listed again.
+        let release = |id: &String| self.hub.call_once("owner", &Release { id: Some(id.clone()) });
         let mut pending = Vec::new();
         for step in status.stopped {
             // A step whose workers died ten times in a row rightly waits for the owner.
             let is_dead = step.message.as_ref().is_some_and(|it| it.starts_with("dead letter"));
             if is_dead && step.code == Code::Parse {
                 tally.add("dead letters released", 1);
-                self.hub.call("owner", &Release { id: Some(step.id.clone()) });
+                release(&step.id);
             }
             if step.retry_at.is_some_and(is_within_a_day) {
                 tally.add("long waits ended", 1);
-                self.hub.call("owner", &Release { id: Some(step.id.clone()) });
+                release(&step.id);
             }
             pending.push(format!("a step is stopped: {step:?}"));
         }
         for step in status.waiting.iter().filter(|it| it.cause != Cause::Schedule) {
             if step.until.is_some_and(is_within_a_day) {
-                self.hub.call("owner", &Release { id: Some(step.id.clone()) });
+                release(&step.id);
             }
             pending.push(format!("a step is put off: {step:?}"));
         }

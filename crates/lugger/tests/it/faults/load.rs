@@ -21,6 +21,10 @@ const SOURCES: [&str; 4] = ["north", "east", "south", "west"];
 /// Each page shares half of its links with the next, so that two Trawls race for them.
 const PAGE_LINKS: usize = 60;
 
+/// A page has up to so many links that are refused. Their count tells which page a run read, whatever became of its finds.
+const MARKS: usize = 5;
+const REFUSED: &str = "ftp://example.org/";
+
 /// Above the number of any link that is filed directly.
 const FIRST_ON_PAGES: usize = 1_000_000;
 
@@ -74,7 +78,7 @@ impl<'a> Load<'a> {
             acknowledged.published.extend(links.iter().map(|&link| link.to_owned()));
         }
         for name in SOURCES {
-            publish(site, name, &mut acknowledged.published);
+            publish(site, name, &mut acknowledged.published, 1);
         }
         Self { site, dice, unapproved: Vec::new(), acknowledged }
     }
@@ -149,22 +153,27 @@ fn approve(hub: &Service, id: &str) {
     hub.call("owner", &Decide { id: id.parse().expect("an id"), approve: true, shown: None });
 }
 
-/// A page is replaced after one good run, so that no later run can make up for a loss.
+/// A page is replaced after one good run of it, so that no later run can make up for a loss.
+///
+/// A wrong clock can start a run of the page before, which a request to run then leaves to finish.
 fn renew_pages(site: &Site, hub: &Service, published: &mut BTreeSet<String>) {
     for source in hub.call("owner", &ListSources {}).into_iter().filter(has_run) {
-        publish(site, source.name.as_str(), published);
-        // A wrong clock may have started a run, which has the old page.
+        let mark = site.read(&format!("{}.html", source.name)).matches(REFUSED).count();
+        if source.refused.values().sum::<u64>() == mark as u64 {
+            publish(site, source.name.as_str(), published, mark % MARKS + 1);
+        }
         let is_running = |it: &Source| it.name == source.name && it.running;
         while hub.call("owner", &ListSources {}).iter().any(is_running) {}
         hub.call("owner", &RunSources { name: Some(source.name) });
     }
 }
 
-fn publish(site: &Site, source: &str, published: &mut BTreeSet<String>) {
+fn publish(site: &Site, source: &str, published: &mut BTreeSet<String>, mark: usize) {
     let first = FIRST_ON_PAGES + published.len().saturating_sub(PAGE_LINKS / 2);
     let links: Vec<_> = (first..first + PAGE_LINKS).map(link).collect();
     let anchors = links.iter().map(|link| ["<a href='", link, "'>Tool</a>\n"].concat());
-    site.write("draft.html", anchors.collect::<String>());
+    let marks = (0..mark).map(|n| format!("<a href='{REFUSED}{n}'>Old</a>\n"));
+    site.write("draft.html", anchors.chain(marks).collect::<String>());
     fs::rename(site.path("draft.html"), site.path(&format!("{source}.html"))).expect("a new page");
     published.extend(links);
 }

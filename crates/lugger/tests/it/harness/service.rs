@@ -32,16 +32,20 @@ impl Service {
 
     /// Repeats a call until some hub answers it.
     pub fn call<C: Call>(&self, token: &str, request: &C) -> C::Answer {
-        let token = worker::Token::Fixed(token.into());
-        let client = worker::Client::new(&self.url.parse().expect("a URL"), token);
-        let (client, runtime, mut answer) = (client.expect("a client"), runtime(), None);
+        let mut answer = None;
         eventually(C::PATH, || {
             // Neither retries nor polls should take much of the machine from the hubs.
             thread::sleep(Duration::from_millis(100));
-            answer = runtime.block_on(client.call(request)).ok();
+            answer = self.call_once(token, request);
             answer.is_some()
         });
         answer.expect("an answer")
+    }
+
+    pub fn call_once<C: Call>(&self, token: &str, request: &C) -> Option<C::Answer> {
+        let token = worker::Token::Fixed(token.into());
+        let client = worker::Client::new(&self.url.parse().expect("a URL"), token);
+        runtime().block_on(client.expect("a client").call(request)).ok()
     }
 }
 
