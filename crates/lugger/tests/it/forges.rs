@@ -1,6 +1,6 @@
 //! Tasks and edits between a real hub, real Bellbuoys and a real forge.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::time::Duration;
 
@@ -109,7 +109,9 @@ fn a_storm_with_kills_and_an_outage_ends_exact_on_gitea() {
         let pages =
             (1..=3).map(|page| gitea.get(&format!("issues?state=all&limit=50&page={page}")));
         let issues = pages.flat_map(|page| page.as_array().cloned().unwrap_or_default());
-        issues.map(|issue| text(&issue["body"]).to_owned()).collect()
+        // An issue that is opened between two pages pushes another onto both.
+        let by_number = issues.map(|it| (it["number"].as_u64(), text(&it["body"]).to_owned()));
+        by_number.collect::<BTreeMap<_, _>>().into_values().collect()
     };
     storm(site, reach, tasks);
 }
